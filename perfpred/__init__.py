@@ -1,0 +1,1 @@
+"""Predict how a multilingual model scores where it was never tested."""

@@ -1,0 +1,77 @@
+"""The `perfpred` command.
+
+Each subcommand is the `command` of the module with its name. Those modules import the library
+inside the function, which keeps `--help` instant.
+"""
+
+import importlib
+import logging
+from typing import Any
+
+import click
+
+from perfpred.errors import PerfpredError
+from perfpred.version import __version__
+
+COMMANDS = [
+    "datasets",
+    "check",
+    "evaluate",
+    "tune",
+    "train",
+    "predict",
+    "plan",
+    "next",
+    "rank",
+    "report",
+    "profile",
+    "collect",
+]
+
+
+class Refusal(click.ClickException):
+    """One message on standard error, with no traceback."""
+
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Loads subcommands on demand, and turns failures that a user can remedy into refusals."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return importlib.import_module(f"perfpred.cli.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (PerfpredError, OSError) as error:
+            raise Refusal(str(error)) from error
+
+
+class Notes(logging.Handler):
+    """Prints the library's notes on standard error."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+def show_notes(*, quiet: bool = False) -> None:
+    """Send the library's notes and progress to standard error."""
+    logger = logging.getLogger("perfpred")
+    logger.handlers = [Notes()]
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="perfpred")
+@click.option("-q", "--quiet", is_flag=True, help="Show no notes or progress.")
+def main(quiet: bool) -> None:
+    """Predict how a multilingual model scores where it was never tested."""
+    show_notes(quiet=quiet)

@@ -1,0 +1,34 @@
+"""Print results as readable tables or as JSON."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def print_table(frame: pd.DataFrame, *, digits: int = 4) -> None:
+    """Print a frame without its index, with blanks for missing values."""
+    from tabulate import tabulate
+
+    text = [i for i, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"]
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    numbers = text if rows else True
+    click.echo(tabulate(rows, list(frame), floatfmt=f".{digits}f", disable_numparse=numbers))
+
+
+def print_json(value: Any) -> None:
+    """Print strict JSON; a frame in it becomes a list of records, with null for missing values."""
+    click.echo(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "columns"):
+        return json.loads(value.to_json(orient="records"))
+    return value.tolist()
