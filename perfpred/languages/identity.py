@@ -1,12 +1,10 @@
-"""Resolve a spelling to a language."""
+"""What a language is inside perfpred, and when two of them are the same."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
 
-import langcodes
-
-from perfpred.errors import InputError
+from perfpred.languages.codes import NO_SCRIPT, english_name
 
 
 @dataclass(frozen=True, order=True)
@@ -29,8 +27,8 @@ class Language:
 
     @property
     def name(self) -> str:
-        """The English name."""
-        return langcodes.Language.get(self.code, normalize=False).language_name()
+        """The English name, without script or variety; the code where there is no name."""
+        return re.sub(r" \(.*\)", "", english_name(self.code))
 
     @classmethod
     def from_key(cls, key: str) -> "Language":
@@ -38,27 +36,21 @@ class Language:
         return cls(*key.split("_", 2))
 
 
-@lru_cache(maxsize=65536)
-def resolve(spelling: str) -> Language:
-    """The language that a code, tag or English name stands for, or an `InputError`."""
-    try:
-        tag = langcodes.Language.get(spelling).prefer_macrolanguage()
-        return Language(tag.to_alpha3(), tag.maximize().script or "Zzzz", tag.territory or "")
-    except (ValueError, LookupError) as error:
-        raise InputError(f"Unknown language {spelling!r}.") from error
-
-
 def match(key: str, known: Collection[str]) -> str:
     """The key among `known` that stands for the same language as `key`, or else `key`.
 
-    A language without a variety matches its only known variety, and the other way round. Two
-    different varieties never match.
+    A language without a variety matches its only known variety, and the other way round; so does
+    one whose script is unknown. Two different varieties or scripts never match.
     """
     if key in known:
         return key
     language = Language.from_key(key)
-    plain = Language(language.code, language.script).key
-    if language.variety:
-        return plain if plain in known else key
-    varieties = [other for other in known if other.startswith(f"{plain}_")]
-    return varieties[0] if len(varieties) == 1 else key
+    relatives = (Language.from_key(other) for other in known if other.startswith(language.code))
+    fitting = [other.key for other in relatives if _compatible(language, other)]
+    return fitting[0] if len(fitting) == 1 else key
+
+
+def _compatible(one: Language, other: Language) -> bool:
+    scripts = {one.script, other.script} - {NO_SCRIPT}
+    varieties = {one.variety, other.variety} - {""}
+    return len(scripts) <= 1 and len(varieties) <= 1

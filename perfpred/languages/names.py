@@ -1,0 +1,58 @@
+"""Look up English names and glottocodes. Their tables are loaded only when one is met."""
+
+import csv
+import difflib
+from functools import cache
+from typing import Any
+
+import iso639
+
+from perfpred.downloads import PublicFile
+
+GLOTTOCODES = PublicFile(
+    "Swithord/langrank",
+    "34914df96ca5e31f4ed7a39b716aad3c4bc78bd0",
+    "data/uriel_glottocode_map.csv",
+    "b0cde91301dc14db1665f0837b73dc2a676409929fcea6d06c5395323a4e82e4",
+)
+
+
+def named(kind: str, name: str) -> str | None:
+    """The tag of the "language", "script" or "territory" with exactly this name, or None.
+
+    `langcodes.find` also accepts any text that starts with a name, such as a model's.
+    """
+    from language_data.names import get_trie_value, normalize_name
+
+    trie, lookup = _cldr_names(kind), normalize_name(name)
+    if lookup in trie:
+        return get_trie_value(trie, lookup)
+    return _iso_names().get(name.casefold()) if kind == "language" else None
+
+
+def similar_names(name: str) -> list[str]:
+    """The names of languages that `name` may be a slip for."""
+    names = [other for other in _iso_names() if other[0] == name[:1].casefold()]
+    return [near.title() for near in difflib.get_close_matches(name.casefold(), names, 2, 0.82)]
+
+
+@cache
+def glottocodes() -> dict[str, str]:
+    """The ISO 639-3 code for each glottocode, from URIEL's map, downloaded on first use."""
+    with GLOTTOCODES.fetch().open(encoding="utf-8", newline="") as file:
+        return {row["glottocode"]: row["code"] for row in csv.DictReader(file)}
+
+
+@cache
+def _cldr_names(kind: str) -> Any:
+    from language_data.names import load_trie
+    from language_data.util import data_filename
+
+    return load_trie(data_filename(f"trie/en/name_to_{kind}.marisa"))
+
+
+@cache
+def _iso_names() -> dict[str, str]:
+    languages = [language for language in iso639.iter_langs() if language.pt3]
+    other = {name.casefold(): each.pt3 for each in languages for name in each.other_names()}
+    return other | {each.name.partition(" (")[0].casefold(): each.pt3 for each in languages}
