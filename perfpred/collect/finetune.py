@@ -1,0 +1,91 @@
+"""The paper's way to train: fine-tune every weight of the encoder."""
+
+from __future__ import annotations
+
+import copy
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from perfpred.errors import InputError, PerfpredError
+from perfpred.progress import track
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from perfpred.collect.corpus import Corpus, Sample, Trainer
+    from perfpred.collect.encoder import Encoder, Tokens
+
+WARMUP = 0.1
+
+
+@dataclass(frozen=True)
+class FineTuning:
+    """AdamW on the encoder and a linear layer, with a linear warm-up and decay.
+
+    The weights after the last epoch are scored, so no held-out sentence chooses among them.
+    """
+
+    epochs: int = 10
+    learning_rate: float = 2e-5
+    batch_size: int = 16
+
+    name: ClassVar[str] = "finetune"
+    frozen: ClassVar[bool] = False
+    centre: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        if not (self.epochs > 0 and self.learning_rate > 0 and self.batch_size > 0):
+            raise InputError(f"Every setting of {self} must be above 0.")
+
+    def prepare(
+        self, encoder: Encoder, corpus: Corpus, tokens: dict[tuple[str, str], Tokens]
+    ) -> Trainer:
+        """Each run to come starts from a fresh copy of the encoder."""
+        if encoder.precision != "float32":
+            raise InputError("Fine-tuning needs float32, as bfloat16 rounds its updates away.")
+
+        def train(sample: Sample, seed: int) -> list[np.ndarray]:
+            chosen = [tokens[p, "train"][row] for p, rows in sample.items() for row in rows]
+            classify = self._fit(encoder, chosen, corpus.train_labels(sample), seed)
+            return [classify(tokens[target, "test"]) for target in track(corpus.targets, "Scoring")]
+
+        return train
+
+    def _fit(
+        self, pretrained: Encoder, tokens: Tokens, labels: np.ndarray, seed: int
+    ) -> Callable[[Tokens], np.ndarray]:
+        import torch
+        from transformers import get_linear_schedule_with_warmup
+
+        encoder = copy.copy(pretrained)
+        encoder.model = copy.deepcopy(pretrained.model).train()
+        classes, codes = np.unique(labels, return_inverse=True)
+        truth = torch.as_tensor(codes, device=encoder.device)
+        with torch.random.fork_rng():
+            torch.manual_seed(seed)
+            head = torch.nn.Linear(encoder.model.config.hidden_size, len(classes))
+            weights = [*encoder.model.parameters(), *head.to(encoder.device).parameters()]
+            optimizer = torch.optim.AdamW(weights, lr=self.learning_rate, fused=True)
+            batches = [
+                rows.tolist()
+                for _ in range(self.epochs)
+                for rows in torch.randperm(len(tokens)).split(self.batch_size)
+            ]
+            warmup = int(WARMUP * len(batches))
+            schedule = get_linear_schedule_with_warmup(optimizer, warmup, len(batches))
+            for rows in track(batches, "Fine-tuning"):
+                logits = head(encoder.pool([tokens[row] for row in rows]))
+                loss = torch.nn.functional.cross_entropy(logits, truth[rows])
+                if not math.isfinite(loss.item()):
+                    raise PerfpredError("Fine-tuning diverged. Lower the learning rate.")
+                loss.backward()
+                torch.nn.utils.clip_grad_norm_(weights, 1.0)
+                optimizer.step()
+                schedule.step()
+                optimizer.zero_grad()
+        encoder.model.eval()
+        weight, bias = (tensor.detach().cpu().numpy() for tensor in (head.weight, head.bias))
+        return lambda texts: classes[(encoder.encode(texts) @ weight.T + bias).argmax(axis=1)]

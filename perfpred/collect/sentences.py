@@ -1,0 +1,95 @@
+"""Read a user's own sentences: labelled ones in a table, or parallel ones in plain text."""
+
+import csv
+import io
+from pathlib import Path
+
+import pandas as pd
+
+from perfpred.errors import InputError
+
+SUFFIXES = (".csv", ".tsv")
+LARGEST_FILE = 512 * 2**20
+_COLUMNS = {"text": "text", "sentence": "text", "label": "label", "category": "label"}
+
+
+def read_sentences(path: Path) -> pd.DataFrame:
+    """The `text` and `label` of each row. Only a dev file may lack labels."""
+    needed = ["text"] if path.stem.lower() == "dev" else ["text", "label"]
+    rows = _rows(path, needed)
+    _, header = rows[0]
+    names = [_COLUMNS.get(cell.lower()) for cell in header]
+    if repeated := [name for name in needed if names.count(name) > 1]:
+        raise InputError(f"{path} has more than one {repeated[0]} column. Keep one.")
+    records = []
+    for line, cells in rows[1:]:
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {line}: more cells than the header has. "
+                "Put double quotes around text that holds the separator."
+            )
+        record = dict(zip(names, cells, strict=False))
+        if missing := [name for name in needed if not record.get(name)]:
+            raise InputError(f"{path}, line {line}: no {missing[0]}. Fill it in or delete the row.")
+        records.append((record["text"], record.get("label", "")))
+    if not records:
+        raise InputError(f"{path} has no sentences under its header.")
+    return pd.DataFrame(records, columns=["text", "label"])
+
+
+def read_parallel(folder: Path) -> dict[str, list[str]]:
+    """The lines of each `LANGUAGE.txt` in a folder, by language."""
+    paths = sorted(folder.glob("[!.]*.txt"))
+    if not paths:
+        raise InputError(f"{folder} has no files such as en.txt and sw.txt.")
+    texts = {
+        path.stem: [text for line in _text(path).split("\n") if (text := line.strip())]
+        for path in paths
+    }
+    expected = len(texts[paths[0].stem])
+    for path in paths:
+        if len(texts[path.stem]) != expected:
+            raise InputError(
+                f"{path} has {len(texts[path.stem])} sentences and {paths[0].name} has {expected}. "
+                "Parallel text has the same sentence on the same line of each file."
+            )
+    if expected < 2:
+        raise InputError(f"The files in {folder} need at least two sentences each.")
+    return texts
+
+
+def _rows(path: Path, needed: list[str]) -> list[tuple[int, list[str]]]:
+    """The line number and cells of the header, and of each row under it that holds anything."""
+    lines = io.StringIO(_text(path)).readlines()
+    start, separator = _find_header(path, lines, needed)
+    reader = csv.reader(lines[start:], delimiter=separator, strict=True, skipinitialspace=True)
+    rows, line = [], start + 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                rows.append((line, cells))
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {line}: {error}. Put text that holds a double quote in double quotes, "
+            "and write the inner ones twice."
+        ) from error
+    return rows
+
+
+def _find_header(path: Path, lines: list[str], needed: list[str]) -> tuple[int, str]:
+    for start, line in enumerate(lines[:20]):
+        for separator in "\t" if path.suffix.lower() == ".tsv" else ",;\t":
+            names = {_COLUMNS.get(cell.strip(' "\n').lower()) for cell in line.split(separator)}
+            if names.issuperset(needed):
+                return start, separator
+    raise InputError(f"{path} needs a header row that names the columns {' and '.join(needed)}.")
+
+
+def _text(path: Path) -> str:
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{path} is over {LARGEST_FILE >> 20} MiB. Give a sample of it.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from error
