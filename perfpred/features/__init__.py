@@ -1,0 +1,28 @@
+"""What is known about languages, and about a model in each of them, before any score is seen.
+
+Every function takes sequences of language keys, and gives NaN for what is not known.
+"""
+
+from perfpred.features.build import build_profile
+from perfpred.features.builtin import builtin_name, load_profile, profile_names
+from perfpred.features.facts import (
+    family_similarity,
+    geographic_distance,
+    language_facts,
+    syntax_distance,
+    typology_vectors,
+)
+from perfpred.features.profile import Profile
+
+__all__ = [
+    "Profile",
+    "build_profile",
+    "builtin_name",
+    "family_similarity",
+    "geographic_distance",
+    "language_facts",
+    "load_profile",
+    "profile_names",
+    "syntax_distance",
+    "typology_vectors",
+]
