@@ -1,0 +1,56 @@
+"""`perfpred predict`."""
+
+import click
+
+from perfpred.cli.options import coverage_option
+from perfpred.cli.output import json_option, print_json, print_table
+
+
+@click.command("predict")
+@click.argument("folder", metavar="DIR")
+@click.option("--targets", multiple=True, metavar="sw,yo", help="The languages to predict.")
+@click.option("--mix", metavar="en:1000,hi:500", help="The fine-tuning data, or a lone pivot.")
+@click.option("--model", help="Which model, if the scores have several.")
+@click.option("--task", help="Which task, if the scores have several.")
+@click.option("--queries", metavar="FILE", help="The long form without scores, or a SumEval file.")
+@click.option("--threshold", type=float, help="Give the probability of reaching this score.")
+@click.option("--out", metavar="FILE", help="Write the predictions as CSV.")
+@coverage_option
+@json_option
+def command(
+    folder: str,
+    targets: tuple[str, ...],
+    queries: str | None,
+    threshold: float | None,
+    out: str | None,
+    coverage: float,
+    as_json: bool,
+    **run: str | None,
+) -> None:
+    """Predict scores, with intervals, from a saved predictor."""
+    from perfpred.files import check_not_input, write_csv
+    from perfpred.predictors import load
+
+    if bool(targets) == bool(queries):
+        raise click.UsageError("Give either --targets or --queries.")
+    if queries and any(run.values()):
+        raise click.UsageError("With --queries, give the mix, model and task as its columns.")
+    if out:
+        check_not_input(out, queries)
+    trained = load(folder)
+    if queries:
+        answers = trained.predict_queries(queries, coverage=coverage, threshold=threshold)
+    else:
+        answers = trained.predict(",".join(targets), coverage=coverage, threshold=threshold, **run)
+    if out:
+        write_csv(out, answers)
+    if as_json:
+        print_json({"predictions": answers})
+    elif out:
+        click.echo(f"Wrote {len(answers):,} predictions to {out}.")
+    else:
+        if "mix" in answers and answers["mix"].nunique() == 1:
+            click.echo(f"Fine-tuned on {answers.pop('mix').iloc[0]}\n")
+        if threshold is not None:
+            answers = answers.sort_values("probability", ascending=False, kind="stable")
+        print_table(answers, digits=3)

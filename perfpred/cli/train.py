@@ -1,0 +1,40 @@
+"""`perfpred train`."""
+
+from typing import Any
+
+import click
+
+from perfpred.cli.options import model_option, seed_option
+from perfpred.cli.output import json_option, print_json
+from perfpred.cli.reading import read_options
+
+
+@click.command("train")
+@click.argument("scores")
+@click.option("--out", required=True, metavar="DIR", help="The folder to save the predictor in.")
+@model_option
+@click.option(
+    "--predictor",
+    default="auto",
+    show_default=True,
+    help="auto, paper, paper-none, paper-data-only, tuned, additive or mean.",
+)
+@seed_option
+@read_options
+@json_option
+def command(scores: str, out: str, reading: dict[str, Any], as_json: bool, **options: Any) -> None:
+    """Fit a predictor to all the scores, and save it."""
+    from perfpred.files import check_replaceable
+    from perfpred.predictors import train
+    from perfpred.predictors.storage import MANIFEST
+    from perfpred.scores import read_scores
+
+    check_replaceable(out, marker=MANIFEST)
+    trained = train(read_scores(scores, **reading), **options)
+    trained.save(out)
+    name, table, profile = options["predictor"], trained.table, trained.profile.name
+    if as_json:
+        facts = {"scores": len(table), "data": table.hash, "profile": profile}
+        print_json({"predictor": name, "out": out, **facts})
+    else:
+        click.echo(f"Saved {name} in {out}: {len(table):,} scores, profile {profile}.")

@@ -1,0 +1,164 @@
+"""Fit predictors fold by fold, and collect what they predict for the held-out scores."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.evaluation.result import BASELINE, TEST, Evaluation
+from perfpred.features import Profile
+from perfpred.parallel import run_all
+from perfpred.predictors import Predictor, ProfileSource, choose_profile, make_predictor
+from perfpred.predictors.questions import align
+from perfpred.protocols import Fold, has_data_in_target, parse_protocol, split
+from perfpred.scores import CELL, RUN, ScoreTable, Source, read_scores
+from perfpred.version import __version__
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_PREDICTORS = ("auto", "paper")
+STRICT = ("e2", "e2-sample")
+"""Protocols whose error is on the rows with no data in the held-out language."""
+
+
+def default_protocols(table: ScoreTable) -> list[str]:
+    """The questions that a table of this kind is asked."""
+    if table.kind == "mixes" and len(table.mixes) > 1:
+        return ["e1", "mixes", "e2"]
+    return ["e1", "e2"]
+
+
+def evaluate(
+    scores: Source,
+    *,
+    model: ProfileSource = None,
+    predictors: str | Sequence[str] = DEFAULT_PREDICTORS,
+    protocols: str | Sequence[str] | None = None,
+    test: Source | None = None,
+    coverage: float = 0.9,
+    seed: int = 0,
+    params: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Evaluation:
+    """Measure predictors, and the mean baseline, on the same folds.
+
+    `test` is an official split to predict from all of `scores`; with it, only the protocols that
+    are named also run. `params` holds keywords per predictor.
+    """
+    table = read_scores(scores)
+    profile = choose_profile(table, model)
+    names = list(dict.fromkeys([*_listed(predictors), BASELINE]))
+    recipes = [_Recipe(name, profile, seed, (params or {}).get(name, {})) for name in names]
+    settings = {recipe.name: recipe.make().params for recipe in recipes}
+    asked = _listed(protocols or ([] if test is not None else default_protocols(table)))
+    splits = {protocol: split(table, protocol, seed=seed) for protocol in asked}
+
+    parts, skipped = [], []
+    for protocol, found in splits.items():
+        skipped += [(protocol, table.labels[key], why) for key, why in found.skipped.items()]
+        if not found.folds:
+            skipped.append((protocol, "", "the table is too small to hold anything out this way"))
+            continue
+        parts += [_cross_validate(table, r, protocol, found.folds, coverage) for r in recipes]
+    signature = {
+        "data": table.hash,
+        "profile": profile.name,
+        "profile_hash": profile.hash,
+        "protocols": asked,
+        "predictors": settings,
+        "coverage": coverage,
+        "seed": seed,
+        "version": __version__,
+    }
+    if test is not None:
+        held_out = read_scores(test)
+        joined, fold = _join(table, held_out)
+        parts += [_cross_validate(joined, r, TEST, [fold], coverage) for r in recipes]
+        signature["test"] = held_out.hash
+        table = replace(table, labels=joined.labels)
+    for protocol, language, why in skipped:
+        logger.info("%s cannot hold out %s: %s.", protocol, language or "anything", why)
+    if not parts:
+        raise InputError(f"{table.name} cannot be evaluated with {', '.join(asked)}: {why}.")
+    reasons = pd.DataFrame(skipped, columns=["protocol", "language", "reason"])
+    return Evaluation(table, profile, pd.concat(parts, ignore_index=True), reasons, signature)
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    name: str
+    profile: Profile
+    seed: int
+    params: Mapping[str, Any]
+
+    def make(self) -> Predictor:
+        return make_predictor(self.name, self.profile, seed=self.seed, **self.params)
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    parts = [names] if isinstance(names, str) else names
+    listed = (name.strip().lower() for part in parts for name in part.split(","))
+    return list(dict.fromkeys(filter(None, listed)))
+
+
+def _join(table: ScoreTable, test: ScoreTable) -> tuple[ScoreTable, Fold]:
+    """Both tables as one, and the fold that holds out the second and any repeat of its cells."""
+    cells = align(table, test.frame[CELL])
+    repeated = pd.MultiIndex.from_frame(table.frame[CELL]).isin(pd.MultiIndex.from_frame(cells))
+    if repeated.all():
+        raise InputError(f"Every score in {table.name} is in the test file too. Use a real split.")
+    if repeated.any():
+        logger.warning(
+            "%d cells are in the test file too, and left out of training.", repeated.sum()
+        )
+    frame = pd.concat([table.frame, test.frame.assign(**dict(cells.items()))], ignore_index=True)
+    joined = replace(table, frame=frame, labels={**test.labels, **table.labels})
+    return joined, Fold(np.arange(len(table), len(frame)), np.flatnonzero(repeated))
+
+
+def _cross_validate(
+    table: ScoreTable, recipe: _Recipe, protocol: str, folds: Sequence[Fold], coverage: float
+) -> pd.DataFrame:
+    name = TEST if protocol == TEST else parse_protocol(protocol)[0]
+    predictor = recipe.make()
+    level = coverage if predictor.calibrates_itself else None
+    one_at_a_time = name == "e1" and len(folds) == len(table)
+    if one_at_a_time and (answers := predictor.leave_one_out(table, coverage=level)) is not None:
+        rows = pd.concat([table.frame[[*CELL, "score"]], answers], axis=1).assign(held_out=True)
+    else:
+        work = partial(_predict_fold, table, recipe, level, name.startswith("e2"))
+        found = run_all(work, folds, f"{recipe.name} under {protocol}")
+        rows = pd.concat(found, keys=range(len(found)), names=["fold"]).reset_index("fold")
+    if one_at_a_time:
+        rows["fold"] = 0  # Pairs for the relative evaluation come from one fold.
+    scored = rows["held_out"].to_numpy()
+    if name in STRICT:
+        scored = scored & ~has_data_in_target(rows)
+    return rows.assign(predictor=recipe.name, protocol=protocol, scored=scored)
+
+
+def _predict_fold(
+    table: ScoreTable, recipe: _Recipe, coverage: float | None, with_rivals: bool, fold: Fold
+) -> pd.DataFrame:
+    """The fold's held-out rows, and perhaps one other target of each run to compare them with."""
+    train = table.take(fold.train(len(table)))
+    predictor = recipe.make().fit(train)
+
+    def answer(rows: pd.DataFrame, level: float | None, held_out: bool) -> pd.DataFrame:
+        rows = rows[[*CELL, "score"]].reset_index(drop=True)
+        answers = predictor.predict(rows[CELL], coverage=level)
+        return pd.concat([rows, answers], axis=1).assign(held_out=held_out)
+
+    test = table.frame.iloc[fold.test]
+    parts = [answer(test, coverage, True)]
+    if with_rivals:
+        rivals = train.frame.merge(test[RUN].drop_duplicates())
+        rivals = rivals.sample(frac=1, random_state=recipe.seed).groupby(RUN).head(2)
+        parts += [answer(rivals, None, False)] if len(rivals) else []
+    means = train.frame.groupby("target")["score"].mean()
+    rows = pd.concat(parts, ignore_index=True)
+    return rows.assign(language_mean=rows["target"].map(means).astype(float).fillna(means.mean()))

@@ -1,0 +1,111 @@
+"""Say what a prediction rests on: the kind of query, and what lies outside the data."""
+
+from enum import IntEnum
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from perfpred.features import Profile, language_facts
+from perfpred.features.matrix import amounts
+from perfpred.predictors.sheets import Sheet
+from perfpred.protocols import Fold, split
+from perfpred.scores.mixes import split_mix
+
+Mask = npt.NDArray[np.bool_]
+
+
+class Kind(IntEnum):
+    """How much the table knows about a cell. Each kind has its own held-out errors."""
+
+    MEASURED = 0
+    MISSING_CELL = 1
+    PARTLY_RUN = 2
+    NEW_MIX = 3
+    NEW_PIVOT = 4
+    NEW_MODEL = 5
+    FEW_SCORES = 6
+    NEW_LANGUAGE = 7
+
+    @property
+    def label(self) -> str:
+        """The words that start a prediction's `basis`."""
+        return self.name.lower().replace("_", " ")
+
+
+def thin(counts: npt.NDArray[np.integer]) -> Mask:
+    """Which runs, or which targets, have less than half the scores of a well-covered one."""
+    return counts < np.quantile(counts, 0.75, method="higher") / 2
+
+
+def kinds_of(sheet: Sheet, cells: pd.DataFrame) -> npt.NDArray[np.int8]:
+    """The `Kind` of each cell; where several apply, the one that knows least."""
+    run, target = sheet.locate(cells)
+    known = ~np.isnan(sheet.scores)
+    mix, mixes = pd.factorize(cells["mix"])
+    pivots = set(sheet.table.pivots)
+    foreign = np.array([not pivots.issuperset(split_mix(text)) for text in mixes])[mix]
+    cases = {
+        Kind.NEW_LANGUAGE: target < 0,
+        Kind.MEASURED: (run >= 0) & known[run, target] & ~foreign,
+        Kind.FEW_SCORES: thin(known.sum(axis=0))[target],
+        Kind.NEW_PIVOT: foreign,
+        Kind.NEW_MIX if sheet.run_column == "mix" else Kind.NEW_MODEL: run < 0,
+        Kind.PARTLY_RUN: thin(known.sum(axis=1))[run],
+    }
+    return np.select(list(cases.values()), list(cases), Kind.MISSING_CELL).astype(np.int8)
+
+
+def possible_kinds(sheet: Sheet) -> list[Kind]:
+    """The kinds that a query about this sheet's own models can have."""
+    known = ~np.isnan(sheet.scores)
+    possible = {
+        Kind.MISSING_CELL: True,
+        Kind.PARTLY_RUN: thin(known.sum(axis=1)).any(),
+        Kind.NEW_MIX: sheet.run_column == "mix" and sheet.table.kind == "mixes",
+        Kind.NEW_PIVOT: sheet.run_column == "mix",
+        Kind.FEW_SCORES: thin(known.sum(axis=0)).any(),
+        Kind.NEW_LANGUAGE: True,
+    }
+    return [kind for kind, occurs in possible.items() if occurs]
+
+
+def matching_folds(sheet: Sheet, kind: Kind, count: int, *, seed: int) -> list[Fold]:
+    """About `count` folds of a sheet whose held-out cells are queries of this kind."""
+    if kind in (Kind.PARTLY_RUN, Kind.FEW_SCORES):
+        name, axis = ("model-known", 1) if kind is Kind.PARTLY_RUN else ("language-known", 0)
+        counts = (~np.isnan(sheet.scores)).sum(axis=axis)
+        protocol = f"{name}:{np.median(counts[thin(counts)]):.0f}"
+    else:
+        protocol = {
+            Kind.MISSING_CELL: f"e1:{count}",
+            Kind.NEW_MIX: f"mixes:{count}",
+            Kind.NEW_PIVOT: f"pivots:{count}",
+            Kind.NEW_MODEL: "model-known:0",
+            Kind.NEW_LANGUAGE: f"e2-loose:{count}",
+        }[kind]
+    return list(split(sheet.table, protocol, seed=seed).folds)
+
+
+def outside_sizes(sheet: Sheet, mixes: list[str]) -> Mask:
+    """Which mixes have a total, or an amount in a pivot, beyond those of the sheet's mixes."""
+    if sheet.table.kind != "mixes":
+        return np.zeros(len(mixes), bool)
+    seen, asked = amounts(list(sheet.table.mixes)), amounts(mixes)
+    most = seen.max().reindex(asked.columns, fill_value=seen.to_numpy().max())
+    totals = seen.sum(axis=1)
+    within = asked.sum(axis=1).between(totals.min(), totals.max()) & (asked <= most).all(axis=1)
+    return ~within.to_numpy()
+
+
+def cautions(sheet: Sheet, cells: pd.DataFrame, profile: Profile) -> dict[str, Mask]:
+    """Each remark that a `basis` can carry, with the cells to which it applies."""
+    target, targets = pd.factorize(cells["target"])
+    mix, mixes = pd.factorize(cells["mix"])
+    outside = profile.describe(list(targets))["pretrained"].to_numpy() == 0
+    undescribed = language_facts(list(targets))["syntax_source"].isna().to_numpy()
+    return {
+        "outside pre-training": outside[target],
+        "no typology": undescribed[target],
+        "outside the sizes seen": outside_sizes(sheet, list(mixes))[mix],
+    }

@@ -1,0 +1,54 @@
+"""Turn held-out errors into intervals and probabilities.
+
+This is split conformal prediction on scaled errors, with one change that libraries do not offer:
+the errors of one language, or of one run, move together, so the sample size that sets the safety
+margin is the number of languages or runs, not the number of cells.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+
+from perfpred.predictors.sheets import Floats
+
+COVERAGES = np.r_[np.linspace(0, 0.99, 100), 0.995, 0.999]
+
+ENOUGH = 10
+"""With fewer independent held-out cases, a 90% interval cannot be read off their errors."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The half-width at each of `COVERAGES`, in units of a prediction's scale."""
+
+    widths: Floats
+    cases: int
+
+    @classmethod
+    def of(cls, errors: Floats, groups: npt.NDArray[np.integer]) -> "Calibration":
+        """Calibrate on scaled held-out errors; each group is one case, of equal weight."""
+        from scipy import special
+
+        _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        cases = len(sizes)
+        if cases < 3:
+            return cls(np.full(len(COVERAGES), np.inf), cases)
+        size, weights = np.abs(errors), 1 / sizes[group]
+        levels = COVERAGES * (cases + 1) / cases
+        seen = np.quantile(size, np.minimum(levels, 1), weights=weights, method="inverted_cdf")
+        # Past what the cases can show, a Student's t with their spread takes over.
+        spread = np.sqrt(np.average(size**2, weights=weights) * (cases + 1) / cases)
+        tail = spread * special.stdtrit(cases - 1, (1 + COVERAGES) / 2)
+        widths = np.where((levels > 1) | (cases < ENOUGH), np.maximum(seen, tail), seen)
+        widths[0] = 0
+        return cls(np.maximum.accumulate(widths), cases)
+
+    def width(self, coverage: float) -> float:
+        """The half-width that holds this share of errors; infinite if nothing could be held out."""
+        return float(np.interp(coverage, COVERAGES, self.widths)) if self.cases >= 3 else np.inf
+
+    def chance_of_reaching(self, margin: Floats) -> Floats:
+        """The probability that a score reaches a threshold `margin` scales below its prediction."""
+        within = np.interp(np.abs(margin), self.widths, COVERAGES) if self.cases >= 3 else 0
+        return 0.5 + np.sign(margin) * within / 2

@@ -1,0 +1,121 @@
+"""Fit a user's questions to a table, and refuse those that it cannot answer."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from perfpred.errors import InputError, unknown
+from perfpred.languages import Language, match
+from perfpred.scores import CELL, ScoreTable
+from perfpred.scores.mixes import join_mix, split_mix
+
+logger = logging.getLogger(__name__)
+
+
+def tabulate_questions(
+    table: ScoreTable,
+    targets: str | Sequence[str],
+    *,
+    mix: str | Mapping[str, float] | None,
+    model: str | None,
+    task: str | None,
+) -> pd.DataFrame:
+    """The long form for these targets, under each of the table's models and tasks that is meant."""
+    names = targets.split(",") if isinstance(targets, str) else list(targets)
+    names = [name.strip() for name in names if name.strip()]
+    if not names:
+        raise InputError("Name at least one target, such as sw,yo.")
+    runs = table.frame[["model", "task"]].drop_duplicates()
+    varied = [column for column in runs if runs[column].nunique() > 1]
+    for column, name in {"model": model, "task": task}.items():
+        if name is not None:
+            runs = runs[runs[column] == _known(column, name, list(runs[column].unique()))]
+    if isinstance(mix, Mapping):
+        mix = ",".join(f"{pivot}:{size}" for pivot, size in mix.items())
+    if mix is None and table.pivots:
+        runs["mix"] = [spell_mix(table, default_mix(table, *run)) for run in runs.to_numpy()]
+    elif mix is not None:
+        runs["mix"] = mix
+    shown = runs[varied + ["mix"] * ("mix" in runs)]
+    return shown.merge(pd.DataFrame({"target": names}), how="cross")
+
+
+def default_mix(table: ScoreTable, model: str, task: str) -> str:
+    """English alone if it was run, and otherwise the mix that is best on the targets it has."""
+    frame = table.frame
+    rows = frame[(frame["model"] == model) & (frame["task"] == task)]
+    gains = rows["score"] - rows.groupby("target")["score"].transform("mean")
+    ranked = gains.groupby(rows["mix"]).mean()
+    ranked = ranked.sort_values(ascending=not table.metrics[task].higher_is_better, kind="stable")
+    alone = [
+        mix
+        for mix in ranked.index
+        if [Language.from_key(pivot).code for pivot in table.mixes[mix]] == ["eng"]
+    ]
+    return (alone or list(ranked.index))[0]
+
+
+def spell_mix(table: ScoreTable, mix: str) -> str:
+    """A mix of language keys in the table's own spelling."""
+    parts = (part.partition(":") for part in mix.split(",") if part)
+    return ",".join(table.labels.get(key, key) + colon + size for key, colon, size in parts)
+
+
+def align(table: ScoreTable, cells: pd.DataFrame) -> pd.DataFrame:
+    """The cells with the table's own names and language keys, and with what is implied filled in."""
+    known = {*table.targets, *table.pivots}
+    aligned = {}
+    for column in CELL:
+        codes, values = pd.factorize(cells[column])
+        if column == "target":
+            found = [match(value, known) for value in values]
+        elif column == "mix":
+            found = [_mix(table, value, known) for value in values]
+        else:
+            names = list(table.frame[column].unique())
+            found = [_known(column, value, names) for value in values]
+        aligned[column] = pd.array(found, "str").take(codes)
+    return pd.DataFrame(aligned)
+
+
+def _known(column: str, name: str, names: list[str]) -> str:
+    if name in names:
+        return name
+    if len(names) == 1 and "" in (name, names[0]):
+        return names[0]
+    if not name:
+        raise InputError(
+            f"The scores cover several {column}s ({', '.join(names[:5])}). "
+            f"Say which is meant in a `{column}` column."
+        )
+    alike = [other for other in names if other.casefold() == name.casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    raise unknown(column, name, names)
+
+
+def _mix(table: ScoreTable, mix: str, known: set[str]) -> str:
+    sizes: dict[str, float] = {}
+    for pivot, size in split_mix(mix).items():
+        key = match(pivot, known)
+        sizes[key] = sizes.get(key, 0) + size
+    if table.kind == "pivots" and ":" in mix and len(sizes) == 1:
+        logger.info("The scores state no amounts of data, so a pivot's amount plays no part.")
+    aligned = join_mix(sizes) if table.kind == "mixes" and ":" in mix else ",".join(sizes)
+    if aligned in table.mixes:
+        return aligned
+    example = spell_mix(table, min(table.mixes, key=lambda text: len(text) or 1e9))
+    if len(table.mixes) == 1:
+        if not mix:
+            return next(iter(table.mixes))
+        trained = f"fine-tuning on {example}" if example else "models that were not fine-tuned"
+        raise InputError(
+            f"All the scores come from {trained}, so they say nothing about another mix. "
+            "Leave the mix out, or add scores from other mixes."
+        )
+    if table.kind == "pivots" and len(sizes) != 1:
+        raise InputError(f"The scores are for one pivot at a time. Give one, such as {example}.")
+    if table.kind == "mixes" and ":" not in mix:
+        raise InputError(f"The scores are for mixes. Give amounts of data, such as {example}.")
+    return aligned

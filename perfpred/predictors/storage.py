@@ -1,0 +1,152 @@
+"""Save a predictor as a folder of JSON, XGBoost and NumPy files, and load it running no code."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.features import load_profile
+from perfpred.files import new_folder, write_json
+from perfpred.predictors.base import Predictor, State
+from perfpred.predictors.basis import Kind
+from perfpred.predictors.intervals import Calibration
+from perfpred.predictors.registry import make_predictor
+from perfpred.scores import CELL, Metric, ScoreTable
+from perfpred.version import __version__
+
+FORMAT = 1
+MANIFEST = "predictor.json"
+STATE, ARRAYS, PROFILE, BOOSTERS = "state.json", "arrays.npz", "profile", "boosters"
+
+
+def save_predictor(predictor: Predictor, folder: str | Path) -> None:
+    """Write the predictor with its table and profile, so that it needs nothing else."""
+    predictor.calibrate()
+    state = {
+        "table": _table_state(predictor.table),
+        "calibrations": {
+            f"{number} {kind.name}": asdict(calibration)
+            for (number, kind), calibration in predictor.calibrations.items()
+        },
+        "fitted": predictor.state(),
+    }
+    with new_folder(folder, marker=MANIFEST) as fresh:
+        (fresh / BOOSTERS).mkdir()
+        arrays: dict[str, Any] = {}
+        write_json(fresh / STATE, _pack(state, arrays, fresh / BOOSTERS))
+        np.savez_compressed(fresh / ARRAYS, allow_pickle=False, **arrays)
+        predictor.profile.save(fresh / PROFILE)
+        files = sorted(path for path in fresh.rglob("*") if path.is_file())
+        manifest = {
+            "format": FORMAT,
+            "perfpred": __version__,
+            "predictor": predictor.name,
+            "params": predictor.params,
+            "seed": predictor.seed,
+            "data": {"name": predictor.table.name, "hash": predictor.table.hash},
+            "sha256": {path.relative_to(fresh).as_posix(): _digest(path) for path in files},
+        }
+        write_json(fresh / MANIFEST, manifest)
+
+
+def load_predictor(folder: str | Path) -> Predictor:
+    """The saved predictor, or an `InputError` if it is missing, damaged or of a newer format."""
+    folder = Path(folder)
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{folder} is not a saved predictor. Make one with `perfpred train`.")
+    try:
+        return _load(folder)
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"The predictor in {folder} is damaged ({error}). Restore it, or train it again."
+        ) from error
+
+
+def _load(folder: Path) -> Predictor:
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    if manifest["format"] > FORMAT:
+        raise InputError(
+            f"The predictor in {folder} has format {manifest['format']}, and this perfpred reads "
+            f"up to {FORMAT}. Upgrade perfpred."
+        )
+    for name, digest in manifest["sha256"].items():
+        if _digest(folder / name) != digest:
+            raise ValueError(f"{name} has changed since it was saved")
+    with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
+        state = _unpack(json.loads((folder / STATE).read_bytes()), arrays, folder / BOOSTERS)
+    profile = load_profile(folder / PROFILE)
+    predictor = make_predictor(
+        manifest["predictor"], profile, seed=manifest["seed"], **manifest["params"]
+    )
+    predictor.restore(_table(state["table"]), state["fitted"])
+    for key, calibration in state["calibrations"].items():
+        number, kind = key.split()
+        predictor.calibrations[int(number), Kind[kind]] = Calibration(**calibration)
+    return predictor
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _pack(value: Any, arrays: dict[str, Any], boosters: Path) -> Any:
+    """`value` as JSON, with a reference in place of each array and booster."""
+    if isinstance(value, dict):
+        return {key: _pack(item, arrays, boosters) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        arrays[name := str(len(arrays))] = value
+        return {"$array": name}
+    if hasattr(value, "save_model"):
+        number = len(list(boosters.iterdir()))
+        (boosters / f"{number}.ubj").write_bytes(value.save_raw("ubj"))
+        return {"$booster": number}
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _unpack(value: Any, arrays: Mapping[str, Any], boosters: Path) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if "$array" in value:
+        return arrays[value["$array"]]
+    if "$booster" in value:
+        import xgboost
+
+        raw = (boosters / f"{int(value['$booster'])}.ubj").read_bytes()
+        return xgboost.Booster({"nthread": 1}, model_file=bytearray(raw))
+    return {key: _unpack(item, arrays, boosters) for key, item in value.items()}
+
+
+def _table_state(table: ScoreTable) -> State:
+    columns: State = {}
+    for name, values in table.frame.items():
+        if name in CELL:
+            codes, distinct = pd.factorize(values)
+            columns[name] = {"codes": codes.astype(np.int32), "values": list(distinct)}
+        else:
+            columns[name] = values.to_numpy()
+    return {
+        "columns": columns,
+        "metrics": [[task, asdict(metric)] for task, metric in table.metrics.items()],
+        "labels": dict(table.labels),
+        "name": table.name,
+        "profile": table.profile,
+    }
+
+
+def _table(state: State) -> ScoreTable:
+    columns = {
+        name: pd.array(column["values"], "str").take(column["codes"]) if name in CELL else column
+        for name, column in state["columns"].items()
+    }
+    metrics = {task: Metric(**metric) for task, metric in state["metrics"]}
+    frame = pd.DataFrame(columns)
+    return ScoreTable(frame, metrics, state["labels"], state["name"], profile=state["profile"])

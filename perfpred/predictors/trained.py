@@ -1,0 +1,142 @@
+"""Train a predictor, and ask it questions in the user's own spelling and scale."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.features import Profile
+from perfpred.predictors.base import Predictor
+from perfpred.predictors.questions import align, spell_mix, tabulate_questions
+from perfpred.predictors.registry import ProfileSource, choose_profile, make_predictor
+from perfpred.predictors.storage import load_predictor, save_predictor
+from perfpred.scores import ScoreTable, Source, read_queries, read_scores
+
+LIKELY = 0.9
+"""A target is likely to reach a threshold from this probability, and unlikely up to its complement."""
+
+
+@dataclass(frozen=True)
+class TrainedPredictor:
+    """A fitted predictor, as `train` and `load` return it."""
+
+    predictor: Predictor
+
+    @property
+    def table(self) -> ScoreTable:
+        """The scores that it learned from."""
+        return self.predictor.table
+
+    @property
+    def profile(self) -> Profile:
+        """The model's profile."""
+        return self.predictor.profile
+
+    def predict(
+        self,
+        targets: str | Sequence[str],
+        *,
+        mix: str | Mapping[str, float] | None = None,
+        model: str | None = None,
+        task: str | None = None,
+        coverage: float = 0.9,
+        threshold: float | None = None,
+    ) -> pd.DataFrame:
+        """Predict each target, as `predict_queries` does.
+
+        Without `model` or `task`, each of the table's is predicted. Without `mix`, English alone
+        serves if the table has it, and otherwise the table's best mix; the result shows which.
+        """
+        questions = tabulate_questions(self.table, targets, mix=mix, model=model, task=task)
+        return self.predict_queries(questions, coverage=coverage, threshold=threshold)
+
+    def predict_queries(
+        self,
+        queries: str | Path | pd.DataFrame,
+        *,
+        coverage: float = 0.9,
+        threshold: float | None = None,
+    ) -> pd.DataFrame:
+        """The rows of `queries`, the long form without scores, with their predictions.
+
+        The added columns are `predicted`, `lower` and `upper`, on the scale of the training file,
+        and `basis`. A `threshold` on that scale adds the `probability` of a score at least that
+        good, and a `verdict`: likely, unlikely or test first.
+        """
+        asked = read_queries(queries)
+        cells = align(self.table, asked.cells)
+        scale = cells["task"].map({task: m.scale for task, m in self.table.metrics.items()})
+        bar = None if threshold is None else self._threshold(threshold, cells)
+        answers = self.predictor.predict(cells, coverage=coverage, threshold=bar)
+        scores = ["predicted", "lower", "upper"]
+        answers[scores] = answers[scores].mul(scale.to_numpy(float), axis=0)
+        if threshold is not None:
+            chance = answers["probability"]
+            sure = [chance >= LIKELY, chance <= 1 - LIKELY]
+            answers["verdict"] = np.select(sure, ["likely", "unlikely"], "test first")
+        answers = answers.drop(columns="spread").set_axis(asked.frame.index)
+        return asked.frame.assign(**dict(answers.items()))
+
+    def predict_cells(
+        self, cells: pd.DataFrame, *, coverage: float | None = 0.9, threshold: float | None = None
+    ) -> pd.DataFrame:
+        """`Predictor.predict` on checked cells: in language keys, and on the 0-1 scale."""
+        return self.predictor.predict(
+            align(self.table, cells), coverage=coverage, threshold=threshold
+        )
+
+    def spell(self, mix: str) -> str:
+        """A mix of language keys in the training file's spelling."""
+        return spell_mix(self.table, mix)
+
+    def importances(self) -> pd.DataFrame:
+        """Columns `feature`, `group` and `importance`, which sums to 1."""
+        return self.predictor.importances()
+
+    def save(self, folder: str | Path) -> None:
+        """Write a folder that `load` opens, here or on another machine."""
+        save_predictor(self.predictor, folder)
+
+    def _threshold(self, threshold: float, cells: pd.DataFrame) -> float:
+        metrics = [self.table.metrics[task] for task in cells["task"].unique()]
+        scales = {metric.scale for metric in metrics}
+        if len(scales) > 1:
+            raise InputError("These tasks have different scales. Give a threshold for one task.")
+        scale = scales.pop()
+        if (
+            not np.isfinite(threshold)
+            or threshold < 0
+            or (metrics[0].bounded and threshold > scale)
+        ):
+            raise InputError(f"The scores run from 0 to {scale:g}; {threshold:g} lies outside.")
+        if scale > 1 >= threshold > 0 and self.table.frame["score"].quantile(0.05) * scale > 1:
+            raise InputError(
+                f"The scores run from 0 to {scale:g}. For a threshold of {threshold:g}, "
+                f"did you mean {threshold * scale:g}?"
+            )
+        return threshold / scale
+
+
+def train(
+    scores: Source,
+    *,
+    predictor: str = "auto",
+    model: ProfileSource = None,
+    seed: int = 0,
+    params: Mapping[str, Any] | None = None,
+) -> TrainedPredictor:
+    """Fit a predictor to all the scores. `model` names a profile; `params` go to the predictor."""
+    table = read_scores(scores)
+    unfitted = make_predictor(predictor, choose_profile(table, model), seed=seed, **params or {})
+    return TrainedPredictor(unfitted.fit(table))
+
+
+def load(folder: str | Path) -> TrainedPredictor:
+    """Open a saved predictor."""
+    return TrainedPredictor(load_predictor(folder))

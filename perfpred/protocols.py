@@ -1,0 +1,210 @@
+"""Split a table into folds.
+
+A protocol is written `NAME` or `NAME:N`. Folds depend on the table's cells and the seed, never on
+its scores. Repeats of a cell are one row of a table, so they always share a fold.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from perfpred.errors import InputError, unknown
+from perfpred.languages import Language
+from perfpred.scores import RUN, ScoreTable
+
+Rows = npt.NDArray[np.intp]
+Mask = npt.NDArray[np.bool_]
+
+SMALL_TABLE = 500
+"""Up to this many single-pivot cells, `e1` leaves each out in turn (section 4.2)."""
+
+MANY_LANGUAGES = 120
+"""Past this many languages, `e2` holds them out in `LANGUAGE_FOLDS` groups, not one at a time."""
+
+LANGUAGE_FOLDS = 15
+FOLDS = 5
+SAMPLE_TRAIN, SAMPLE_TEST = 1000, 100
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Positions of the rows to predict, and of those that training may not see either."""
+
+    test: Rows
+    withheld: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+
+    def train(self, size: int) -> Mask:
+        """Which of a table's `size` rows remain for training."""
+        mask = np.ones(size, bool)
+        mask[self.test] = mask[self.withheld] = False
+        return mask
+
+
+@dataclass(frozen=True)
+class Split:
+    """A protocol's folds, and the reason for each language that could not be held out."""
+
+    folds: Sequence[Fold]
+    skipped: dict[str, str] = field(default_factory=dict)
+
+
+def split(table: ScoreTable, protocol: str, *, seed: int = 0) -> Split:
+    """The folds of a protocol, each with something left to train on."""
+    name, number = parse_protocol(protocol)
+    found = PROTOCOLS[name](table, number, np.random.default_rng(seed))
+    usable = [fold for fold in found.folds if len(fold.test) and fold.train(len(table)).any()]
+    return replace(found, folds=usable)
+
+
+def parse_protocol(protocol: str) -> tuple[str, int | None]:
+    """A protocol's name and number; `all` stands for one fold per cell, mix or language."""
+    name, _, number = protocol.strip().lower().partition(":")
+    if name not in PROTOCOLS:
+        raise unknown("protocol", name, PROTOCOLS)
+    if number == "all":
+        return name, np.iinfo(np.int32).max
+    least = 0 if name.endswith("known") else 2
+    if number and not (number.isdecimal() and int(number) >= least):
+        raise InputError(f"In {protocol!r}, a whole number from {least} or 'all' must follow ':'.")
+    return name, int(number) if number else None
+
+
+def has_data_in_target(frame: pd.DataFrame) -> Mask:
+    """For each cell, whether its mix has data in its target's language, in any script."""
+    mix, mixes = pd.factorize(frame["mix"])
+    target, targets = pd.factorize(frame["target"])
+    codes = [_code(key) for key in targets]
+    own = [[code in pivots for code in codes] for pivots in map(_pivot_codes, mixes)]
+    return np.array(own, bool).reshape(len(mixes), len(codes))[mix, target]
+
+
+def _code(key: str) -> str:
+    return Language.from_key(key).code
+
+
+def _pivot_codes(mix: str) -> set[str]:
+    return {_code(part) for part in mix.split(",") if part}
+
+
+def _deal(count: int, folds: int, rng: np.random.Generator) -> list[Rows]:
+    """The numbers below `count`, in at most `folds` random hands of nearly equal size."""
+    if folds >= count:
+        return list(np.arange(count)[:, None])
+    return [np.sort(hand) for hand in np.array_split(rng.permutation(count), folds)]
+
+
+def _whole(groups: Rows, folds: int, rng: np.random.Generator) -> list[Fold]:
+    hands = _deal(groups.max() + 1, folds, rng)
+    return [Fold(np.flatnonzero(np.isin(groups, hand))) for hand in hands]
+
+
+def _numbered(values: pd.Series) -> Rows:
+    return pd.factorize(values, sort=True)[0]
+
+
+def _except_known(fold: Fold, groups: Rows, known: int, rng: np.random.Generator) -> Fold:
+    """The fold, with `known` random rows of each group given back to training."""
+    order = rng.permutation(fold.test)
+    place = pd.Series(groups[order]).groupby(groups[order]).cumcount().to_numpy()
+    return replace(fold, test=np.sort(order[place >= known]))
+
+
+def _cells(table: ScoreTable, folds: int | None, rng: np.random.Generator) -> Split:
+    small = table.kind != "mixes" and len(table) <= SMALL_TABLE
+    hands = _deal(len(table), folds or (len(table) if small else FOLDS), rng)
+    return Split([Fold(hand) for hand in hands])
+
+
+def _mixes(table: ScoreTable, folds: int | None, rng: np.random.Generator) -> Split:
+    return Split(_whole(_numbered(table.frame["mix"]), folds or FOLDS, rng))
+
+
+def _pivots(table: ScoreTable, folds: int | None, rng: np.random.Generator) -> Split:
+    """Hold out the mixes with data in a pivot: in groups of pivots only where each stands alone."""
+    if table.kind != "mixes":
+        return _mixes(table, folds, rng)
+    chosen = rng.permutation(table.pivots)[: folds or FOLDS]
+    using = ([mix for mix, sizes in table.mixes.items() if pivot in sizes] for pivot in chosen)
+    return Split([Fold(np.flatnonzero(table.frame["mix"].isin(mixes))) for mixes in using])
+
+
+def _languages(
+    table: ScoreTable, folds: int | None, rng: np.random.Generator, *, strict: bool = True
+) -> Split:
+    """Hold out languages as targets and, if `strict`, as pivots too (section 3.3)."""
+    frame = table.frame
+    language, codes = pd.factorize(
+        frame["target"].map({key: _code(key) for key in table.targets}), sort=True
+    )
+    mix, mixes = pd.factorize(frame["mix"])
+    uses = np.array([[code in pivots for code in codes] for pivots in map(_pivot_codes, mixes)])
+    uses &= strict
+
+    reasons = {}
+    for number, code in enumerate(codes):
+        if len(codes) == 1:
+            reasons[code] = "it is the only target"
+        elif uses[:, number].all():
+            reasons[code] = "every mix has data in it"
+    free = np.flatnonzero(~codes.isin(reasons))
+    count = folds or (LANGUAGE_FOLDS if len(free) > MANY_LANGUAGES else len(free))
+
+    def hold_out(hand: Rows) -> list[Fold]:
+        test, tainted = np.isin(language, hand), uses[:, hand].any(axis=1)[mix]
+        if (~test & ~tainted).any():
+            return [Fold(np.flatnonzero(test), np.flatnonzero(tainted & ~test))]
+        if len(hand) > 1:
+            return [fold for half in np.array_split(hand, 2) for fold in hold_out(half)]
+        reasons[codes[hand[0]]] = "no other score is left once its mixes are removed"
+        return []
+
+    found = [fold for hand in _deal(len(free), count, rng) for fold in hold_out(free[hand])]
+    return Split(
+        found, {key: reasons[_code(key)] for key in table.targets if _code(key) in reasons}
+    )
+
+
+def _loose_languages(table: ScoreTable, folds: int | None, rng: np.random.Generator) -> Split:
+    return _languages(table, folds, rng, strict=False)
+
+
+def _sampled_languages(table: ScoreTable, folds: int | None, rng: np.random.Generator) -> Split:
+    """`e2` on 1,000 training and 100 test rows per fold (section 5.2)."""
+    found = _languages(table, folds, rng)
+    sampled = []
+    for fold in found.folds:
+        train = rng.permutation(np.flatnonzero(fold.train(len(table))))[:SAMPLE_TRAIN]
+        test = np.sort(rng.permutation(fold.test)[:SAMPLE_TEST])
+        sampled.append(Fold(test, np.setdiff1d(np.arange(len(table)), train)))
+    return replace(found, folds=sampled)
+
+
+def _language_known(table: ScoreTable, known: int | None, rng: np.random.Generator) -> Split:
+    """Hold out targets except for `known` scores of each."""
+    target = _numbered(table.frame["target"])
+    folds = _whole(target, LANGUAGE_FOLDS, rng)
+    return Split([_except_known(f, target, 1 if known is None else known, rng) for f in folds])
+
+
+def _run_known(table: ScoreTable, known: int | None, rng: np.random.Generator) -> Split:
+    """Hold out models, or the mixes of a lone model, except for `known` languages of each run."""
+    frame = table.frame
+    units = _numbered(frame["model" if len(table.mixes) == 1 else "mix"])
+    runs = frame.groupby(RUN).ngroup().to_numpy()
+    folds = _whole(units, 40, rng)
+    return Split([_except_known(f, runs, 20 if known is None else known, rng) for f in folds])
+
+
+PROTOCOLS: dict[str, Callable[[ScoreTable, int | None, np.random.Generator], Split]] = {
+    "e1": _cells,
+    "mixes": _mixes,
+    "pivots": _pivots,
+    "e2": _languages,
+    "e2-loose": _loose_languages,
+    "e2-sample": _sampled_languages,
+    "language-known": _language_known,
+    "model-known": _run_known,
+}
