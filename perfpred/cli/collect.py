@@ -36,7 +36,7 @@ def _seeds(text: str) -> list[int]:
 )
 @click.option("--layer", type=int, help="Default: two thirds up for a head, else the last.")
 @click.option("--precision", help="float32 or bfloat16. Default for a head: the faster.")
-@click.option("--c", type=float, help="Head: inverse strength of the L2 penalty.")
+@click.option("--penalty", type=float, help="Head: the strength of the L2 penalty.")
 @click.option("--centre/--no-centre", default=None, help="Head: subtract each language's mean.")
 @click.option("--epochs", type=int, help="Fine-tuning: passes over the mix.")
 @click.option("--learning-rate", type=float, help="Fine-tuning: the peak rate.")

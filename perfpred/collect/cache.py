@@ -1,6 +1,7 @@
 """Keep finished work on disk, under a hash of everything that it depends on."""
 
 import hashlib
+import io
 import json
 from collections.abc import Callable
 
@@ -22,6 +23,9 @@ def cached(kind: str, key: str, compute: Callable[[], np.ndarray]) -> np.ndarray
         return np.load(path, allow_pickle=False)
     except (FileNotFoundError, EOFError, ValueError):
         array = compute()
+    # Left to write the file itself, NumPy would not say that the disk is full.
+    content = io.BytesIO()
+    np.save(content, array, allow_pickle=False)
     with new_file(path) as scratch:
-        np.save(scratch, array, allow_pickle=False)
+        scratch.write_bytes(content.getvalue())
     return array

@@ -161,10 +161,14 @@ def _load(kind: Any, name: str, **options: Any) -> Any:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Hold back the report that lists each weight of the layers left out on purpose."""
+    """Hold back the loader's bar, and its list of the weights that are left out on purpose."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
+    hook = transformers.logging.set_tqdm_hook(
+        lambda bar, args, options: bar(*args, **{**options, "disable": True})
+    )
     try:
         yield
     finally:
         transformers.logging.set_verbosity(verbosity)
+        transformers.logging.set_tqdm_hook(hook)

@@ -17,21 +17,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class LinearHead:
-    """Logistic regression on unit vectors; `c` is the inverse strength of its L2 penalty.
+    """Logistic regression on unit vectors.
 
+    The L2 `penalty` weighs against the mean loss, so that one value suits mixes of every size.
     With `centre`, each language's mean over its dev sentences (or, lacking those, its train
     sentences) is subtracted first. Their labels are not used.
     """
 
-    c: float = 3.0
+    penalty: float = 5e-4
     centre: bool = True
 
     name: ClassVar[str] = "head"
     frozen: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        if not self.c > 0:
-            raise InputError(f"The head's c must be above 0, not {self.c}.")
+        if not 0 < self.penalty < np.inf:
+            raise InputError(f"The head's penalty must be above 0, not {self.penalty}.")
 
     def prepare(
         self, encoder: Encoder, corpus: Corpus, tokens: dict[tuple[str, str], Tokens]
@@ -58,8 +59,9 @@ class LinearHead:
 
         if len(set(labels)) == 1:
             return lambda rows: np.full(len(rows), labels[0])
-        # The default tolerance stops so early that scores follow the machine's rounding.
-        return LogisticRegression(C=self.c, tol=1e-6, max_iter=1000).fit(vectors, labels).predict
+        # A tight tolerance keeps scores from depending on where the solver happens to stop.
+        head = LogisticRegression(C=1 / (self.penalty * len(labels)), tol=1e-6, max_iter=1000)
+        return head.fit(vectors, labels).predict
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
