@@ -1,6 +1,7 @@
 """The sentences of one collection, with every test sentence kept out of training."""
 
 import logging
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -84,6 +85,14 @@ class Corpus:
 
     def _check_labels(self) -> None:
         taught = {label for pivot in self.pivots for label in self._labels[pivot, "train"].tolist()}
+        spellings: dict[str, str] = {}
+        for label in sorted(taught):
+            plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+            if (other := spellings.setdefault(plain, label)) != label:
+                raise InputError(
+                    f"The train files have both the labels {other!r} and {label!r}. "
+                    "Write them alike if they are one class, or rename one."
+                )
         for target in self.targets:
             labels = set(self._labels[target, "test"].tolist())
             untaught = ", ".join(map(repr, sorted(labels - taught)[:5]))

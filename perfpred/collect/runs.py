@@ -68,10 +68,11 @@ def collect_scores(
 
     method = method or LinearHead()
     source = open_task(task)
+    seeds = list(dict.fromkeys(map(int, seeds)))
     if not seeds or min(seeds) < 0:
         raise InputError("Give at least one seed, and none below 0.")
-    listed = [] if mixes is None or isinstance(mixes, int) else [_amounts(mix) for mix in mixes]
-    if bool(pivots) == bool(listed):
+    listed = [_amounts(mix) for mix in mixes] if isinstance(mixes, Iterable) else []
+    if bool(pivots) == bool(listed) or (pivots and isinstance(mixes, Iterable)):
         raise InputError("Give either pivots, with or without a number of mixes, or listed mixes.")
     pivot_labels = _labels(source, pivots or [pivot for mix in listed for pivot in mix], "train")
     target_labels = _labels(source, targets or source.having("test"), "test")
@@ -87,7 +88,7 @@ def collect_scores(
             else [_in_task(source, mix) for mix in listed]
         )
         plan = {join_mix({pivot_labels[p]: n for p, n in mix.items()}): mix for mix in chosen}
-    runs = _plan_runs(corpus, plan, list(dict.fromkeys(seeds)), repeated, method)
+    runs = _plan_runs(corpus, plan, seeds, repeated, method)
 
     model = Encoder(encoder, layer=layer, precision=precision, frozen=method.frozen)
     scores = _measure(model, corpus, method, runs)
@@ -110,7 +111,7 @@ def collect_scores(
         "task": {"name": source.name, **source.credit},
         "train_sentences": {pivot_labels[pivot]: size for pivot, size in sizes.items()},
         "designed_mixes": mixes if isinstance(mixes, int) else None,
-        "seeds": sorted({int(run.seed) for run in runs}),
+        "seeds": sorted({run.seed for run in runs}),
         "runs": len(runs),
         "targets": len(target_labels),
     }
@@ -149,7 +150,7 @@ def _in_task(task: Task, mix: Mapping[str, int]) -> dict[str, int]:
 def _plan_runs(
     corpus: Corpus,
     plan: Mapping[str, Mapping[str, int]],
-    seeds: list[int],
+    seeds: Sequence[int],
     repeated: int | None,
     method: Method,
 ) -> list[_Run]:
@@ -185,7 +186,7 @@ def _measure(model: Encoder, corpus: Corpus, method: Method, runs: list[_Run]) -
 
     def key(run: _Run) -> str:
         drawn = [(content[pivot, "train"], rows.tolist()) for pivot, rows in run.sample.items()]
-        return digest(setting, drawn, int(run.seed))
+        return digest(setting, drawn, run.seed)
 
     return [cached("runs", key(run), partial(score, run)) for run in track(runs, "Training")]
 

@@ -79,7 +79,7 @@ def _rows(path: Path, needed: list[str]) -> list[tuple[int, list[str]]]:
 
 def _find_header(path: Path, lines: list[str], needed: list[str]) -> tuple[int, str]:
     for start, line in enumerate(lines[:20]):
-        for separator in "\t" if path.suffix.lower() == ".tsv" else ",;\t":
+        for separator in "\t,;" if path.suffix.lower() == ".tsv" else ",;\t":
             names = {_COLUMNS.get(cell.strip(' "\n').lower()) for cell in line.split(separator)}
             if names.issuperset(needed):
                 return start, separator
