@@ -42,9 +42,9 @@ def is_language(spelling: str) -> bool:
 
 def suggestions(spelling: str) -> list[str]:
     """What may have been meant by a spelling that is no language: `ja` for `jp`."""
-    if pair := re.fullmatch(r"([a-z]{2})[-_]([a-z]{2})", spelling):
-        if all(map(codes.three_letters, pair.groups())):
-            return [f"{pair[2]} (one side of a pair)", f"{pair[1]}-{pair[2].upper()} (a region)"]
+    pair = re.fullmatch(r"([a-z]{2})[-_]([a-z]{2})", spelling)
+    if pair and all(map(codes.three_letters, pair.groups())):
+        return [f"{pair[2]} (one side of a pair)", f"{pair[1]}-{pair[2].upper()} (a region)"]
     if code := codes.main_language(spelling.strip().upper()):
         return [codes.two_letters(code)]
     return names.similar_names(spelling) if 3 < len(spelling) < LONGEST else []

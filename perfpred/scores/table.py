@@ -10,13 +10,16 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from perfpred.scores.mixes import split_mix
+from perfpred.scores.mixes import spell_mix, split_mix
 
 RUN = ["model", "task", "mix"]
 """The columns that name a run: one model, trained on one mix, for one task."""
 
 CELL = [*RUN, "target"]
 """The columns that name a score, and that a query consists of."""
+
+DECIMALS = 12
+"""Scores are rounded to this many, so that 71.2% and 0.712 are the same number."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,18 @@ class ScoreTable:
     def take(self, rows: npt.NDArray[np.integer] | npt.NDArray[np.bool_]) -> "ScoreTable":
         """The table of the rows at ascending positions, or under a mask."""
         return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True))
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns of `frame`, in the user's spelling and on the user's scale."""
+        frame = self.frame
+        scales = frame["task"].map({task: metric.scale for task, metric in self.metrics.items()})
+        decimals = DECIMALS - 2 if (scales == 100).all() else DECIMALS + 2
+        return frame.assign(
+            mix=frame["mix"].map({mix: spell_mix(mix, self.labels) for mix in self.mixes}),
+            target=frame["target"].map(self.labels),
+            score=(frame["score"] * scales).round(decimals),
+            stderr=(frame["stderr"] * scales).round(decimals),
+        )
 
     @cached_property
     def targets(self) -> list[str]:

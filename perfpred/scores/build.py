@@ -1,0 +1,184 @@
+"""Validate raw rows into a `ScoreTable`. Every reader ends here."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from perfpred.errors import InputError, unknown
+from perfpred.scores import limits, values
+from perfpred.scores.keys import assign_keys, convert, written_languages
+from perfpred.scores.metrics import choose, describe, find_scale, words
+from perfpred.scores.mixes import keyed_mix
+from perfpred.scores.options import Options, as_list
+from perfpred.scores.rows import counted, listed, refuse
+from perfpred.scores.table import CELL, DECIMALS, Metric, ScoreTable
+
+
+def build_table(
+    rows: pd.DataFrame,
+    *,
+    name: str = "scores",
+    notes: Iterable[str] = (),
+    options: Options | None = None,
+) -> ScoreTable:
+    """Check raw rows, resolve their languages, scale their scores and average their repeats.
+
+    `rows` has one row per score, as the user wrote it. Only the first two columns are required:
+
+    - `target`: a language in any spelling.
+    - `score`: a number, or text such as "71,2%". Blanks are counted and left out.
+    - `model`, `task`: text. A checkpoint is a model named `NAME@CHECKPOINT`.
+    - `mix`: as in "en:1000,hi:500", a lone pivot, or empty.
+    - `metric`: its name. One metric is kept per task, and the others are noted.
+    - `stderr`: on the scale of the score. `repeats`: how many scores the row is the mean of.
+    - `chance` (0-1), `scale`, `higher_is_better`, `bounded`: the facts of `Metric`, where the
+      source states them.
+    - `file`, `row`, `column`: where the row came from, for errors. `row` is a number, or a phrase
+      such as "task xnli_de". The scale is found for each task and file.
+
+    `notes` say how the source was read; those of this step are added to them.
+    """
+    options, notes = options or Options(), list(notes)
+    limits.check(len(rows), limits.ROWS, "scores", name)
+    rows = _with_text(rows.reset_index(drop=True), name)
+    rows = _select(rows, "model", as_list(options.only_model), notes)
+    rows = _select(rows, "task", as_list(options.only_task), notes)
+    rows = _with_numbers(rows, notes)
+    if rows.empty:
+        raise InputError(f"{name} holds no scores. Give a table with a score for each language.")
+    rows = _one_metric_per_task(rows, options.metric, notes)
+    _check_names(rows)
+    keyed, labels = _with_keys(rows, options)
+    scales, metrics = _scales(rows, options, notes)
+    frame = _average(keyed.assign(score=rows["score"] / scales, stderr=rows["stderr"] / scales))
+    if repeated := int((frame["rows"] > 1).sum()):
+        notes.append(f"Averaged the repeats of {counted(repeated, 'cell')} scored more than once.")
+    return ScoreTable(frame.drop(columns="rows"), metrics, labels, name, tuple(notes))
+
+
+def _with_text(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    defaults = dict.fromkeys([*CELL, "metric", "column"], "") | {"file": name}
+    absent = {
+        column: pd.Categorical.from_codes(np.zeros(len(rows), "i1"), [default])
+        for column, default in defaults.items()
+    }
+    return rows.assign(**absent | {c: values.each(rows[c]) for c in defaults if c in rows})
+
+
+def _select(rows: pd.DataFrame, column: str, wanted: list[str], notes: list[str]) -> pd.DataFrame:
+    """The rows with the wanted names. A model's name also selects its checkpoints."""
+    if not wanted:
+        return rows
+    names, kept = rows[column].unique().tolist(), set()
+    for name in wanted:
+        found = {other for other in names if name in (other, other.rpartition("@")[0])}
+        if not found:
+            raise unknown(column, name, filter(None, names))
+        kept |= found
+    if others := [name for name in names if name not in kept]:
+        notes.append(f"Left out {counted(len(others), column)}, as asked: {listed(others)}.")
+    return rows[rows[column].isin(kept)]
+
+
+def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """The rows that have a score, with numbers in place of text."""
+    scores = values.numbers(rows["score"])
+    refuse(
+        rows,
+        scores["unreadable"] | (scores["value"] < 0) | np.isinf(scores["value"]),
+        lambda row: (
+            f"{str(row['score'])[:40]!r} is not a score. Write a finite number that is not "
+            "negative, or leave it blank."
+        ),
+    )
+    parsed = {"score": scores["value"], "percent": scores["percent"], "stderr": np.nan}
+    for column in rows.columns.intersection(["stderr", "repeats", "chance", "scale"]):
+        number = values.numbers(rows[column])
+        usable = np.isfinite(number["value"]) & (number["value"] >= 0)
+        parsed[column] = number["value"].where(usable)
+    rows = rows.assign(**parsed)
+    for file, count in rows.loc[rows["score"].isna(), "file"].value_counts(sort=False).items():
+        if count:
+            notes.append(f"Left out {counted(count, 'missing score')} of {file}.")
+    return rows.dropna(subset="score")
+
+
+def _one_metric_per_task(rows: pd.DataFrame, wanted: str | None, notes: list[str]) -> pd.DataFrame:
+    found = rows[["task", "metric"]].drop_duplicates().astype(str).query("metric != ''")
+    if found.empty:
+        return rows
+    named = set(found["metric"]) - {"score"}
+    if wanted and named and not any(words(metric) == words(wanted) for metric in named):
+        raise unknown("metric", wanted, named)
+    chosen = {task: choose(list(names), wanted) for task, names in found.groupby("task")["metric"]}
+    others = found[found["metric"] != found["task"].map(chosen)]
+    if len(others):
+        read = listed(chosen[task] for task in others["task"])
+        notes.append(f"Read the metric {read}, not {listed(others['metric'])}; --metric chooses.")
+    metric = values.each(rows["task"], lambda task: chosen.get(task, ""))
+    kept = (rows["metric"] == "") | (rows["metric"].astype(str) == metric.astype(str))
+    if wanted and not named:
+        metric = values.each(metric, lambda _: wanted)
+    return rows.assign(metric=metric)[kept]
+
+
+def _check_names(rows: pd.DataFrame) -> None:
+    """Refuse blanks among names, as merged cells leave them: they would pool different runs."""
+    for column in ("model", "task"):
+        blank = rows[column] == ""
+        problem = f"The {column} is blank. Name it on every row."
+        refuse(rows, blank & (not blank.all()), lambda _, problem=problem: problem)  # type: ignore[misc]
+
+
+def _with_keys(rows: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The rows with keys in place of spellings, and the first spelling of each key."""
+    mixes, meant = written_languages(rows, options.languages)
+    keys = assign_keys(rows, {pivot for mix in mixes.values() for pivot, _ in mix}, meant)
+    keyed = convert(rows, "mix", lambda mix: keyed_mix(mixes[mix], keys.__getitem__))
+    sized = rows["mix"].isin([mix for mix in keyed if ":" in keyed[mix]])
+    lone = rows["mix"].isin([mix for mix in keyed if keyed[mix] and ":" not in keyed[mix]])
+    refuse(
+        rows,
+        lone & rows["task"].isin(rows.loc[sized, "task"].unique()),
+        lambda row: f"Other mixes have amounts. Give this one its own: '{row['mix']}:1000'.",
+    )
+    labels = {key: spelling for spelling, key in reversed(keys.items())}
+    mix, target = values.each(rows["mix"], keyed.get), values.each(rows["target"], keys.get)
+    return rows.assign(mix=mix, target=target), dict(sorted(labels.items()))
+
+
+def _scales(
+    rows: pd.DataFrame, options: Options, notes: list[str]
+) -> tuple[pd.Series, dict[str, Metric]]:
+    """What to divide each score by, and each task's metric, with its largest scale."""
+    scales, metrics = pd.Series(1.0, rows.index), {}
+    for task, part in rows.groupby("task"):
+        metric = describe(part, options)
+        settled = "scale" in part and part["scale"].eq(1).all() and part["score"].max() <= 1
+        if not settled or options.scale:
+            for _, in_file in part.groupby("file"):
+                scales[in_file.index] = find_scale(in_file, metric, options)
+        metrics[task] = replace(metric, scale=float(scales[part.index].max()))
+    if scaled := listed(rows.loc[scales != 1, "file"].unique()):
+        notes.append(
+            f"Divided the scores of {scaled} by {listed(f'{s:g}' for s in set(scales) - {1})}."
+        )
+    if lower := [metric.name for metric in metrics.values() if not metric.higher_is_better]:
+        notes.append(f"Lower is better for {listed(lower)}.")
+    return scales, metrics
+
+
+def _average(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per cell, sorted. Repeats share a test set, so their standard errors are averaged."""
+    repeats = rows["repeats"].fillna(1).clip(1, 1e9).astype(int) if "repeats" in rows else 1
+    cells = rows.assign(repeats=repeats, score=rows["score"] * repeats).groupby(CELL)
+    frame = cells.agg(
+        score=("score", "sum"),
+        repeats=("repeats", "sum"),
+        stderr=("stderr", "mean"),
+        rows=("score", "size"),
+    ).reset_index()
+    frame["score"] = (frame["score"] / frame["repeats"]).round(DECIMALS)
+    return frame.astype(dict.fromkeys(CELL, str))

@@ -1,0 +1,114 @@
+"""What a header or a row's label means."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from perfpred.languages import is_language
+from perfpred.languages.spellings import suggestions
+from perfpred.scores.metrics import names_metric, words
+
+_LANGUAGE = r"(lang|language|locale)s?( ?(code|id|name))?"
+_SOURCE = r"(pivot|source|src|train|training|from|finetune|ft)"
+_TARGET = r"(target|tgt|trg|test|eval|evaluation|pred|to)"
+
+# Per role, its headers from the most to the least telling.
+_HEADERS = {
+    "target": [
+        "targets?",
+        rf"{_TARGET} ?{_LANGUAGE}|lang {_TARGET}|tgt|trg",
+        "transfer lang",
+        rf"{_LANGUAGE}|iso( ?639)?( ?[13])?( code)?",
+        "code|test|to",
+    ],
+    "mix": ["mix|mixes|mixture|(train|training|data) (mix|config)"],
+    "pivot": [
+        "pivots?",
+        rf"{_SOURCE} ?{_LANGUAGE}|lang {_SOURCE}|task lang",
+        "source|src|train|from",
+    ],
+    "size": ["(train|training|pivot)( data)? sizes?|data sizes?|n train", "sizes?|amount"],
+    "score": ["scores?", "value|result|performance"],
+    "model": ["models?", "model (name|id)( or path)?", "system|llm|recipe|method"],
+    "task": ["tasks?", "task name", "benchmark|dataset|data set"],
+    "checkpoint": ["checkpoint|ckpt", "(global |training )?steps?"],
+    "seed": [
+        "(random )?seed|(re)?run( id)?|prompt( id)?|template|fold|trial|rep(eat|lica|etition)?"
+    ],
+    "metric": ["metric( name)?"],
+    "stderr": ["stderr|std err(or)?|standard error"],
+    "repeats": ["repeats"],
+    "chance": ["chance"],
+    "scale": ["scale"],
+    "higher_is_better": ["higher is better"],
+    "bounded": ["bounded"],
+    "read_as": ["read as"],
+}
+ROLES = (*_HEADERS, "ignore")
+
+_AVERAGES = {"avg", "average", "averages", "mean", "median", "overall", "total", "macro", "micro"}
+_SUMMARIES = {*_AVERAGES, "all", "sum", "max", "std", "stdev", "stddev", "stderr", "count", "rank"}
+_SUMMARY_PARTS = {*_SUMMARIES, "score", "acc", "of", "grand", "languages", "langs", "dev", "models"}
+_STDERR = re.compile(r"(?:^|[-_ .(/]+)(?:stderr|std[_ ]?err(?:or)?)\)?(?:,none)?(?:\.\d+)?$", re.I)
+_OTHER_SPREAD = re.compile(r"[-_ .(/](?:std|stdev|ci|var)\)?$", re.IGNORECASE)
+# These look like language codes, or like slips for them.
+_NOT_SCORES = {"idx", "row", "lr", "url", "ref", "num", "nr", "gpu", "ctx", "dev", "sem", "ci"}
+
+
+@lru_cache(maxsize=65536)
+def role_of(header: str) -> tuple[str, int] | None:
+    """The role that a header usually has, and its place among that role's headers."""
+    text = " ".join(words(header))
+    for role, patterns in _HEADERS.items():
+        for rank, pattern in enumerate(patterns):
+            if re.fullmatch(pattern, text):
+                return role, rank
+    return None
+
+
+def is_summary(label: str) -> bool:
+    """Whether a label in a language's place stands for several: `Avg`, `avg_score`, `all`."""
+    parts = words(label)
+    return label.lower() in _SUMMARIES or not _AVERAGES.isdisjoint(parts) or parts[:1] == ["all"]
+
+
+def is_summary_row(label: str) -> bool:
+    """The same for a label in a model's place, where `mean-pooling` is a name."""
+    parts = set(words(re.sub(r"\(.*\)", "", label)))
+    return parts <= _SUMMARY_PARTS and not parts.isdisjoint(_SUMMARIES)
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A wide table's header such as `ar-acc_norm_stderr`, in parts. Each may be empty."""
+
+    language: str = ""
+    metric: str = ""
+    is_stderr: bool = False
+
+
+def heading(header: str, meanings: Mapping[str, str]) -> Heading:
+    """The language and metric of a column of scores, or of their standard errors."""
+    if header in meanings:
+        return Heading(header)
+    text, is_stderr = _STDERR.subn("", re.sub(r" ?[(\[]%[)\]]$| %$", "", header))
+    if is_summary(text) or text.lower() in _NOT_SCORES or _OTHER_SPREAD.search(text):
+        return Heading()
+    splits = [(text[: cut.start()], text[cut.end() :]) for cut in re.finditer(r"[-_ ./:(]+", text)]
+    splits = splits[:6] + [(after, before) for before, after in splits[:6]]
+    for language, metric in splits:
+        starts_metric = names_metric(" ".join(words(metric)[:1])) and not names_metric(language)
+        if starts_metric and (language in meanings or is_language(language)):
+            return Heading(language, metric.rstrip(")"), bool(is_stderr))
+    if text in meanings or (is_language(text) and not re.fullmatch("acc(_[a-z]+)?", text.lower())):
+        return Heading(text, "", bool(is_stderr))
+    return Heading(is_stderr=bool(is_stderr) and not text)
+
+
+def resembles_language(header: str) -> bool:
+    """Whether a header that is no language was probably meant as one: `jp`, `Swahilli`."""
+    if is_summary(header) or header.lower() in _NOT_SCORES or names_metric(header):
+        return False
+    coded = re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2}|[-_][A-Z][a-z]{3})?", header)
+    return bool(coded or (len(header) > 5 and suggestions(header)))

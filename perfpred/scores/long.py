@@ -1,0 +1,129 @@
+"""The long form: a row per score. LITMUS's CSV is one, with its mix in two columns."""
+
+import json
+from collections.abc import Mapping
+
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.scores.headers import is_summary, is_summary_row
+from perfpred.scores.keys import convert
+from perfpred.scores.metrics import names_metric, words
+from perfpred.scores.options import Options
+from perfpred.scores.rows import Rows, listed
+from perfpred.scores.runs import check_pivots, check_repeats, check_unambiguous, run_columns
+from perfpred.scores.sheet import NotScores, Sheet
+
+_FACTS = ("metric", "stderr", "repeats", "chance", "scale")
+_FLAGS = ("higher_is_better", "bounded")
+
+
+def read_long(sheet: Sheet, roles: dict[str, list[int]], options: Options) -> Rows:
+    """The rows of a sheet with a column of targets, and one of scores or one per model."""
+    check_unambiguous(sheet, roles, options.columns)
+    cells, used = run_columns(sheet, roles)
+    cells["target"] = sheet.text(roles["target"][0])
+    facts = {role: roles[role][0] for role in (*_FACTS, *_FLAGS, "read_as") if role in roles}
+    used += [roles["target"][0], *facts.values(), *roles.get("seed", [])]
+    others = [c for c in range(len(sheet.headers)) if c not in used + roles.get("ignore", [])]
+    scores = _score_columns(sheet, roles, others, options)
+    unused = [column for column in others if column not in scores]
+
+    cells, summaries = without_summaries(cells, options.languages)
+    if "metric" in facts:
+        cells["metric"] = sheet.text(facts["metric"])
+    check_repeats(sheet, cells, roles.get("seed", []), unused)
+    for role in facts.keys() & _FACTS[1:]:
+        cells[role] = sheet.body[facts[role]]
+    for role in facts.keys() & _FLAGS:
+        truths = {"true": 1.0, "1": 1.0, "yes": 1.0, "false": 0.0, "0": 0.0, "no": 0.0}
+        cells[role] = sheet.text(facts[role]).astype(str).str.lower().map(truths)
+    parts = [cells.assign(score=sheet.body[column], **named) for column, named in scores.items()]
+    rows = pd.concat(parts, ignore_index=True)
+    check_pivots(rows, roles)
+
+    shown = {role: columns for role, columns in roles.items() if columns[0] in used}
+    taken = [f"{r} = {listed(map(sheet.label, c))}" for r, c in (shown | {"score": scores}).items()]
+    notes = [f"Read {sheet.name} as a row per target: {'; '.join(taken)}.", *sheet.notes]
+    if left := unused + roles.get("ignore", []):
+        notes.append(f"Left out columns that are not scores: {listed(map(sheet.label, left))}.")
+    if summaries:
+        notes.append(f"Left out rows that sum up others: {listed(summaries)}.")
+    meanings = (
+        _meanings(cells.assign(read_as=sheet.text(facts["read_as"]))) if "read_as" in facts else {}
+    )
+    return Rows(rows, sheet.name, tuple(notes), meanings)
+
+
+def without_summaries(
+    rows: pd.DataFrame, meanings: Mapping[str, str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows that are not averages of others, and the labels of those that are."""
+    labels = []
+    tests = {"target": is_summary} | dict.fromkeys(("mix", "model", "task"), is_summary_row)
+    for column in rows.columns.intersection(list(tests)):
+        names = rows[column].unique().tolist()
+        found = [n for n in names if ":" not in n and n not in meanings and tests[column](n)]
+        if found and len(found) < len(names):
+            rows = rows[~rows[column].isin(found)]
+            labels += found
+    return rows, labels
+
+
+def _score_columns(
+    sheet: Sheet, roles: dict[str, list[int]], others: list[int], options: Options
+) -> dict[int, dict[str, str]]:
+    """The columns of scores, each with the model, task or metric that its header names."""
+    headers = sheet.headers
+    free = [c for c in others if headers[c] and c not in roles.get("size", [])]
+    numeric = [c for c in free if sheet.is_numeric(c) and not sheet.is_index(c)]
+    numeric = [c for c in numeric if not _is_aside(headers[c])] or [
+        c for c in numeric if names_metric(headers[c]) or words(headers[c]) in (["mean"], ["avg"])
+    ]
+    measured = [c for c in numeric if names_metric(headers[c])]
+    asked = [c for c in numeric if options.metric and words(headers[c]) == words(options.metric)]
+    plain = None if asked and "score" not in options.columns else roles.get("score")
+    columns = plain or asked or (numeric if options.rows else measured) or numeric
+    if not columns:
+        raise NotScores(f"{sheet.name} has no column of scores. Name it with --column score=NAME.")
+    if len(columns) == 1 and not options.rows:
+        named = "metric" not in roles and names_metric(headers[columns[0]])
+        return {columns[0]: {"metric": headers[columns[0]].strip(" (%)")} if named else {}}
+
+    role = "task" if "model" in roles else "model"
+    stems = {c: headers[c].rpartition("_") for c in columns}
+    if len({stem[2] for stem in stems.values()}) == 1 and names_metric(stems[columns[0]][2]):
+        splits = {"dev", "test", "train", "val", "valid", "validation", "eval", ""}
+        names = {c: {role: stem[0], "metric": stem[2]} for c, stem in stems.items()}
+        ambiguous = any(stem[0].lower() in splits for stem in stems.values())
+    else:
+        names = {c: {role: headers[c]} for c in columns}
+        ambiguous = columns == measured and not options.rows
+    if ambiguous or role in roles:
+        raise InputError(
+            f"{sheet.name}: the score could be {listed(headers[c] for c in columns)}. "
+            "Choose with --column score=NAME."
+        )
+    return {c: named | {"column": headers[c]} for c, named in names.items()}
+
+
+def _is_aside(header: str) -> bool:
+    """Whether a column of numbers holds averages, spreads or counts, and not scores."""
+    counts = {"n", "num", "size", "samples", "examples", "speakers", "count", "stderr", "std"}
+    return (
+        is_summary_row(header)
+        or is_summary(header.split("_")[0])
+        or bool(counts & {*words(header)})
+    )
+
+
+def _meanings(rows: pd.DataFrame) -> dict[str, str]:
+    """The languages that `write_scores` recorded for spellings that do not tell."""
+
+    def read(text: str) -> dict[str, str]:
+        try:
+            return {str(spelling): str(key) for spelling, key in json.loads(text or "{}").items()}
+        except (ValueError, AttributeError, RecursionError) as error:
+            raise InputError('Write read_as as in {"jp": "ja"}, or leave it blank.') from error
+
+    return {k: v for found in convert(rows, "read_as", read).values() for k, v in found.items()}

@@ -1,0 +1,44 @@
+"""What a user can say about how to read scores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from perfpred.errors import InputError, unknown
+
+ORIENTATIONS = ("pivots", "targets", "models")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keyword arguments of `read_scores`. Each is needed only where a file is ambiguous.
+
+    - `columns`: the header, or headers, for a role: `{"score": "f1", "ignore": ["lr"]}`.
+    - `rows`: what the rows of a wide table are.
+    - `languages`: what a spelling means: `{"jp": "ja"}`.
+    - `scale`: 100 if scores are percentages, 1 if they are fractions.
+    - `metric`: which of several metrics to read, or the name of the only one.
+    - `higher_is_better`, `bounded`: for a metric whose name does not tell.
+    - `only_model`, `only_task`: the names to keep.
+    """
+
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    rows: Literal["pivots", "targets", "models"] | None = None
+    languages: Mapping[str, str] = field(default_factory=dict)
+    scale: float | None = None
+    metric: str | None = None
+    higher_is_better: bool | None = None
+    bounded: bool | None = None
+    only_model: str | Sequence[str] = ()
+    only_task: str | Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.rows is not None and self.rows not in ORIENTATIONS:
+            raise unknown("kind of rows", self.rows, ORIENTATIONS)
+        if self.scale is not None and not 0 < self.scale < float("inf"):
+            raise InputError(f"The scale must be positive, such as 1 or 100, not {self.scale}.")
+
+
+def as_list(names: str | Sequence[str]) -> list[str]:
+    """One name or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)

@@ -1,0 +1,87 @@
+"""Read the cells to predict: the long form without scores."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.languages import find_key
+from perfpred.scores import values
+from perfpred.scores.keys import convert, written_languages
+from perfpred.scores.layouts import is_json
+from perfpred.scores.litmus import is_litmus, json_sheet, load_json, read_litmus
+from perfpred.scores.mixes import keyed_mix
+from perfpred.scores.options import Options
+from perfpred.scores.rows import listed
+from perfpred.scores.runs import check_unambiguous, run_columns
+from perfpred.scores.sheet import Sheet
+from perfpred.scores.sheets import read_grids
+from perfpred.scores.table import CELL
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """`frame` has the user's rows and columns, in order; a file's cells stay text.
+
+    `cells` has the same rows with the `CELL` columns of a `ScoreTable`, empty where the source
+    gives none. `labels` gives the user's spelling of each language key.
+    """
+
+    frame: pd.DataFrame
+    cells: pd.DataFrame
+    labels: Mapping[str, str]
+
+
+def read_queries(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    *,
+    known: Collection[str] = (),
+    columns: Mapping[str, str] | None = None,
+    languages: Mapping[str, str] | None = None,
+) -> Queries:
+    """Read a file or data frame with a `target` column, or LITMUS JSON with "x" for scores.
+
+    Languages get the keys of the `known` ones that they stand for. `columns` and `languages` are
+    as in `read_scores`.
+    """
+    options = Options(columns=columns or {}, languages=languages or {})
+    if isinstance(source, pd.DataFrame):
+        sheet, frame = Sheet.from_frame(source, "the data frame"), source.reset_index(drop=True)
+    else:
+        sheet = _sheet(Path(source), options)
+        frame = sheet.body.set_axis(sheet.headers, axis=1).reset_index(drop=True)
+    roles = sheet.roles(options)
+    if "target" not in roles or sheet.body.empty:
+        raise InputError(
+            f"{sheet.name} needs a column headed target, with rows under it. "
+            f"Its headers are: {listed(sheet.headers)}."
+        )
+    check_unambiguous(sheet, roles, {"score", *options.columns})
+    rows = run_columns(sheet, roles)[0].assign(target=sheet.text(roles["target"][0]))
+    rows = rows.assign(**{column: "" for column in CELL if column not in rows})
+    mixes, meant = written_languages(rows, options.languages)
+    keys = {spelling: find_key(text, known) for spelling, text in meant.items()}
+    keyed = convert(rows, "mix", lambda mix: keyed_mix(mixes[mix], keys.__getitem__))
+    rows["mix"] = values.each(rows["mix"], keyed.__getitem__)
+    rows["target"] = values.each(rows["target"], keys.__getitem__)
+    labels = {key: spelling for spelling, key in reversed(keys.items())}
+    return Queries(frame, rows[CELL].astype(str).reset_index(drop=True), labels)
+
+
+def _sheet(path: Path, options: Options) -> Sheet:
+    if not path.exists() or path.is_dir():
+        raise InputError(f"{path} is not a file. Give a CSV file with a target column.")
+    if not is_json(path):
+        grids = [grid for grid in read_grids(path).values() if not grid.empty]
+        if len(grids) > 1:
+            raise InputError(f"{path} holds {len(grids)} tables. Keep only the one of queries.")
+        return Sheet.from_grid(grids[0] if grids else pd.DataFrame(), str(path), options)
+    value = load_json(path)
+    if not is_litmus(value):
+        return json_sheet(value, str(path))
+    rows = read_litmus(value, str(path), options).frame
+    given = [column for column in CELL if column == "target" or rows[column].ne("").any()]
+    return Sheet(str(path), given, rows.set_index("row")[given].set_axis(range(len(given)), axis=1))

@@ -1,0 +1,55 @@
+"""Scores as a reader finds them, and the words for pointing at them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from perfpred.errors import InputError
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The raw rows of one file or sheet, with the columns that `build_table` takes.
+
+    `meanings` are the languages that the file itself gives for its spellings. `profile` is that
+    of `ScoreTable`.
+    """
+
+    frame: pd.DataFrame
+    name: str
+    notes: tuple[str, ...] = ()
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    profile: str | None = None
+
+
+def place(row: pd.Series) -> str:
+    """Where a raw row came from: its file, row and column, as far as they are known."""
+    parts = [str(row["file"])]
+    if position := str(row.get("row", "")):
+        parts.append(f"row {position}" if position.isdigit() else position)
+    if column := row.get("column"):
+        parts.append(f"column {column!r}")
+    return ", ".join(parts)
+
+
+def refuse(rows: pd.DataFrame, faulty: Any, problem: Callable[[pd.Series], str]) -> None:
+    """Raise an `InputError` that names the first row under the mask `faulty`, if there is one."""
+    positions = np.flatnonzero(faulty)
+    if len(positions):
+        row = rows.iloc[positions[0]]
+        raise InputError(f"{place(row)}: {problem(row)}")
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """The first few distinct names, and how many more there are."""
+    distinct = list(dict.fromkeys(map(str, names)))
+    shown = ", ".join(name if len(name) <= 60 else f"{name[:57]}..." for name in distinct[:most])
+    return shown + (f" and {len(distinct) - most:,} more" if len(distinct) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    """A number with its noun: "1 row", "2,000 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,161 @@
+"""A table with its header found and its columns given roles."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from perfpred.errors import InputError, unknown
+from perfpred.languages import is_language
+from perfpred.scores import values
+from perfpred.scores.headers import ROLES, heading, is_summary, role_of
+from perfpred.scores.options import Options, as_list
+from perfpred.scores.rows import listed
+
+TITLE_ROWS = 50
+
+
+class NotScores(InputError):
+    """A sheet or file that has the shape of no score table."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`body` has a column per position in `headers`, and the file's row numbers as its index."""
+
+    name: str
+    headers: list[str]
+    body: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, name: str) -> "Sheet":
+        """The sheet of a data frame. An index of names counts as a column."""
+        if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+            names = [level or "" for level in frame.index.names]
+            frame = frame.reset_index(names=names, allow_duplicates=True)
+        headers = [
+            " ".join(map(values.tidy, header)) if isinstance(header, tuple) else values.tidy(header)
+            for header in frame.columns
+        ]
+        headers = ["" if header.startswith("Unnamed: ") else header.strip() for header in headers]
+        body = frame.set_axis(range(len(headers)), axis=1).set_axis(range(1, len(frame) + 1))
+        return cls(name, headers, body)
+
+    @classmethod
+    def from_grid(cls, grid: pd.DataFrame, name: str, options: Options) -> "Sheet":
+        """The sheet in a grid of text, less titles, empty rows, comments and repeated headers."""
+        filled = grid.ne("")
+        grid = grid.loc[filled.any(axis=1), filled.any()]
+        if grid.empty:
+            raise NotScores(f"{name} is empty. Give a table with a header and rows.")
+        grid = grid.set_axis(range(grid.shape[1]), axis=1)
+        top = [list(map(values.tidy, row)) for row in grid.head(TITLE_ROWS).to_numpy()]
+        at = _header_position(top, options)
+        headers, body = top[at], grid.iloc[at + 1 :]
+        remark = body[0].str.match(r"#(?!N/A)")
+        if sum(map(bool, headers)) > 1:
+            alone = filled.sum(axis=1)[body.index] == 1
+            remark |= alone & body[0].str.contains(r": | \S+ \S+ \S+ ")
+        repeated = body[0] == grid.iloc[at, 0]
+        repeated[repeated] = body[repeated].eq(grid.iloc[at]).all(axis=1)
+        skipped = [*grid.index[:at], *body.index[remark | repeated]]
+        notes = [f"Left out text around the table of {name}: row {listed(skipped)}."]
+        return cls(name, headers, body[~(remark | repeated)], tuple(notes if skipped else ()))
+
+    def text(self, column: int) -> pd.Series:
+        """A column as trimmed text."""
+        return values.each(self.body[column])
+
+    def label(self, column: int) -> str:
+        """What to call a column in a message."""
+        return self.headers[column] or f"column {column + 1}"
+
+    @cached_property
+    def _sample(self) -> pd.DataFrame:
+        """Per column, how many `numbers` and how many `words` an even sample of the rows has."""
+        sample = self.body.iloc[:: max(1, len(self.body) // 500)].to_numpy(dtype=object)
+        read = values.numbers(pd.Series(sample.ravel(), dtype=object))
+        found = {"numbers": read["value"].notna(), "words": read["unreadable"]}
+        return pd.DataFrame(
+            {k: v.to_numpy().reshape(sample.shape).sum(0) for k, v in found.items()}
+        )
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether a column has numbers, and no more words than numbers."""
+        return self._sample.at[column, "numbers"] >= max(1, self._sample.at[column, "words"])
+
+    def is_text(self, column: int) -> bool:
+        """Whether a column has more words than numbers."""
+        return self._sample.at[column, "words"] > self._sample.at[column, "numbers"]
+
+    def holds_languages(self, column: int, meanings: Mapping[str, str]) -> bool:
+        """Whether most names in a column are languages, or mixes of them."""
+        names = [name for name in self.text(column).unique()[:200] if name and not is_summary(name)]
+        pivots = [re.split(r" ?[:=] ?\d[\d.]*k?(?:$|[,; ])", name)[0] for name in names]
+        return sum(name in meanings or is_language(name) for name in pivots) > len(names) / 2
+
+    def is_index(self, column: int) -> bool:
+        """Whether a column only numbers the rows, as one named `id` or `No` may."""
+        if self.headers[column].lower() not in ("", "id", "no", "no.", "#", "index"):
+            return False
+        numbers = values.numbers(self.body[column])["value"].dropna().to_numpy()
+        return len(numbers) > 0 and (
+            not self.headers[column] or (numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
+        )
+
+    def roles(self, options: Options) -> dict[str, list[int]]:
+        """The columns of each role: those that the options name, else those with its headers."""
+        roles = {role: self._named(role, as_list(names)) for role, names in options.columns.items()}
+        taken = {column for columns in roles.values() for column in columns}
+        found: dict[str, dict[int, list[int]]] = {}
+        for column, header in enumerate(self.headers):
+            usual = role_of(header)
+            if usual and usual[0] not in roles and column not in taken:
+                found.setdefault(usual[0], {}).setdefault(usual[1], []).append(column)
+        return roles | {role: ranked[min(ranked)] for role, ranked in found.items()}
+
+    def joined(self, columns: list[int], separator: str = " ") -> pd.Series:
+        """The text of several columns as one."""
+        text = self.text(columns[0])
+        for column in columns[1:]:
+            pairs = text.astype(str) + separator + self.text(column).astype(str)
+            text = values.each(pairs, lambda pair: pair.strip(separator))
+        return text
+
+    def _named(self, role: str, names: list[str]) -> list[int]:
+        if role not in ROLES:
+            raise unknown("role of a column", role, ROLES)
+        positions = {header.casefold(): i for i, header in reversed(list(enumerate(self.headers)))}
+        for name in names:
+            if name.casefold() not in positions:
+                raise InputError(f"{self.name}: {unknown('column', name, self.headers)}")
+        return [positions[name.casefold()] for name in names]
+
+
+def _header_position(top: list[list[str]], options: Options) -> int:
+    """The first row that reads as a header, and is not a short title above a wider table."""
+    widths = [sum(map(bool, row)) for row in top]
+    usual = int(np.median(widths))
+    wide = [i for i, width in enumerate(widths) if width >= usual - 1 and top[i][0][:2] != "# "]
+    named = {name.casefold() for names in options.columns.values() for name in as_list(names)}
+    for position in wide:
+        if (widths[position] > 1 or usual == 1) and _is_header(
+            top[position], named, options.languages
+        ):
+            return position
+    return next((i for i in wide if widths[i] > 1), 0)
+
+
+def _is_header(row: list[str], named: set[str], meanings: Mapping[str, str]) -> bool:
+    cells = [cell for cell in row if cell]
+    roles = [role[0] for role in map(role_of, cells) if role]
+    if any(cell.casefold() in named for cell in cells):
+        return True
+    languages = sum(bool(heading(cell, meanings).language) for cell in cells[:200])
+    if "target" in roles:
+        return len(cells) > 2 or not languages
+    return languages >= max(1, min(len(cells), 200) / 4) and (languages > 1 or len(cells) < 3)

@@ -1,0 +1,124 @@
+"""Wide tables, with a column per language: pivot x target matrices, and model x language."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.scores.headers import Heading, heading, resembles_language, role_of
+from perfpred.scores.long import without_summaries
+from perfpred.scores.metrics import words
+from perfpred.scores.options import Options
+from perfpred.scores.rows import Rows, listed
+from perfpred.scores.runs import check_pivots, check_repeats, check_unambiguous, run_columns
+from perfpred.scores.sheet import Sheet
+
+
+def language_columns(
+    sheet: Sheet, roles: dict[str, list[int]], options: Options
+) -> dict[int, Heading]:
+    """The columns that a language heads. A bare `stderr` belongs to the column before it."""
+    named = {c for role in options.columns for c in roles[role]}
+    summaries = {"min", "sd"} if {"max", "min"} <= {h.lower() for h in sheet.headers} else set()
+    found: dict[int, Heading] = {}
+    for column, header in enumerate(sheet.headers):
+        if column in named or header.lower() in summaries - options.languages.keys():
+            continue
+        parts = heading(header, options.languages)
+        if parts.is_stderr and not parts.language and column - 1 in found:
+            found[column] = replace(found[column - 1], is_stderr=True)
+        elif parts.language and not sheet.is_index(column) and not sheet.is_text(column):
+            found[column] = parts
+    return found
+
+
+def read_wide(
+    sheet: Sheet, roles: dict[str, list[int]], found: dict[int, Heading], options: Options
+) -> Rows:
+    """The rows of a sheet with the language columns `found`."""
+    roles = {role: kept for role, c in roles.items() if (kept := [i for i in c if i not in found])}
+    roles, orientation = _orient(sheet, roles, found, options)
+    check_unambiguous(sheet, roles, options.columns)
+    runs, used = run_columns(sheet, roles)
+    for role in roles.keys() & {"target", "metric"}:
+        runs[role] = sheet.text(roles[role][0])
+        used += roles[role]
+    runs, summaries = without_summaries(runs, options.languages)
+    left = [c for c in range(len(sheet.headers)) if c not in found and c not in used]
+    left = [column for column in left if column not in roles.get("seed", [])]
+    unknown = [column for column in left if column not in roles.get("ignore", [])]
+    # A slip such as `jp` stays, so that it is refused with a suggestion and not left out.
+    slips = [c for c in unknown if not role_of(sheet.headers[c]) and _is_slip(sheet, c)]
+    found = found | {column: Heading(sheet.headers[column]) for column in slips}
+    check_repeats(sheet, runs, roles.get("seed", []), [c for c in unknown if c not in slips])
+
+    rows = _melt(sheet, runs, found, "mix" if orientation == "targets" else "target")
+    check_pivots(rows, roles)
+    across = "pivots" if orientation == "targets" else "targets"
+    notes = [f"Read {sheet.name} with {orientation} as rows and {across} as columns.", *sheet.notes]
+    if orientation != "models" and not options.rows:
+        notes[0] += f" --rows {across} reads it the other way round."
+    if left:
+        notes.append(f"Left out columns that are not languages: {listed(map(sheet.label, left))}.")
+    if summaries:
+        notes.append(f"Left out rows that sum up others: {listed(summaries)}.")
+    return Rows(rows, sheet.name, tuple(notes))
+
+
+def _orient(
+    sheet: Sheet, roles: dict[str, list[int]], found: dict[int, Heading], options: Options
+) -> tuple[dict[str, list[int]], str]:
+    """The roles, with one for the column of row labels, and what the rows are."""
+    spoken_for = {c for role, columns in roles.items() if role != "target" for c in columns}
+    free = [c for c in range(len(sheet.headers)) if c not in found and c not in spoken_for]
+    texts = [column for column in free if sheet.is_text(column)]
+    labels = next(iter(roles.get("pivot") or roles.get("target") or texts), None)
+    if labels is None or "mix" in roles:
+        return roles, "pivots" if "mix" in roles else "models"
+
+    stated = "pivot" in roles or "target" in roles
+    corner = words(re.split(r"[\\/]", sheet.headers[labels])[0])
+    if options.rows:
+        orientation = options.rows
+    elif not stated and not sheet.holds_languages(labels, options.languages):
+        orientation = "models"
+    else:
+        is_target = not {"target", "targets", "tgt", "trg", "test", "eval"}.isdisjoint(corner)
+        orientation = "targets" if is_target and "pivot" not in roles else "pivots"
+    roles = {role: columns for role, columns in roles.items() if role not in ("pivot", "target")}
+    if orientation == "models" and "model" in roles:
+        return roles, orientation
+    return roles | {orientation.removesuffix("s"): [labels]}, orientation
+
+
+def _melt(sheet: Sheet, runs: pd.DataFrame, found: dict[int, Heading], role: str) -> pd.DataFrame:
+    """A row for each run and language column, with the language as `role`."""
+    scored = {column: parts for column, parts in found.items() if not parts.is_stderr}
+    for parts, count in Counter(scored.values()).items():
+        if count > 1:
+            raise InputError(
+                f"{sheet.name} has {count} columns for {parts.language!r}. Keep one, or put "
+                "the metric in each header, as in 'en_acc' and 'en_f1'."
+            )
+    errors = {replace(parts, is_stderr=False): c for c, parts in found.items() if parts.is_stderr}
+    cells = sheet.body.loc[runs.index].to_numpy(dtype=object)
+    rows = runs.loc[runs.index.repeat(len(scored))].reset_index(drop=True)
+    across = {role: [parts.language for parts in scored.values()]}
+    across["column"] = [sheet.headers[column] for column in scored]
+    if any(parts.metric for parts in scored.values()):
+        across["metric"] = [parts.metric for parts in scored.values()]
+    for name, labels in across.items():
+        rows[name] = pd.Categorical(labels).take(np.tile(np.arange(len(scored)), len(runs)))
+    rows["score"] = cells[:, list(scored)].ravel()
+    if errors:
+        padded = np.column_stack([cells, np.full(len(cells), None)])
+        rows["stderr"] = padded[:, [errors.get(parts, -1) for parts in scored.values()]].ravel()
+    return rows
+
+
+def _is_slip(sheet: Sheet, column: int) -> bool:
+    header = sheet.headers[column]
+    return sheet.is_numeric(column) and not sheet.is_index(column) and resembles_language(header)
