@@ -5,6 +5,7 @@ Each of URIEL's arrays gets a row per code, and a blank last row for every other
 
 from collections import defaultdict
 from importlib.metadata import distribution
+from itertools import zip_longest
 from pathlib import Path
 
 import iso639
@@ -36,7 +37,7 @@ def build_atlas() -> dict[str, np.ndarray]:
 
     arrays = {"codes": np.array(codes)} | _syntax(reported, predicted, own, wider)
     known = (reported >= 0).sum(axis=1).to_dict()
-    fullest = [max(choices, key=known.get) for choices in own]
+    fullest = [max(choices, key=known.__getitem__) for choices in own]
     for kind, prefix in _PREFIXES.items():
         arrays |= _packed(kind, predicted.loc[fullest].filter(regex=f"^{prefix}").to_numpy())
     arrays |= _lineages(codes, own, wider)
@@ -58,15 +59,16 @@ def _syntax(
     vectors = {"reported": reported[columns] > 0, "predicted": predicted[columns] > 0}
     attested = vectors["reported"].sum(axis=1).to_dict()
     rows, sources = [], []
-    for choices in zip(own, wider, strict=True):
-        for source, group in zip(SYNTAX_SOURCES, choices, strict=False):
-            entry = max(group, key=attested.get, default=None)
-            if entry and attested[entry] >= FEWEST_ATTESTED:
-                rows.append(vectors["reported"].loc[entry])
-                break
+    for first, second in zip(own, wider, strict=True):
+        fullest = (max(group, key=attested.__getitem__) for group in (first, second) if group)
+        if entry := next((entry for entry in fullest if attested[entry] >= FEWEST_ATTESTED), None):
+            source, row = (
+                "own" if entry in first else "macrolanguage",
+                vectors["reported"].loc[entry],
+            )
         else:
-            source = "predicted"
-            rows.append(vectors["predicted"].loc[choices[0][0]])
+            source, row = "predicted", vectors["predicted"].loc[first[0]]
+        rows.append(row)
         sources.append(SYNTAX_SOURCES.index(source))
     arrays = _packed("attested_syntax", np.array(rows))
     return arrays | {"syntax_source": _with_blank(np.array(sources, np.int8), -1)}
@@ -94,7 +96,8 @@ def _lineages(
         next(filter(None, (paths[entry] for entry in [*first, *second])), named.get(code, []))
         for code, first, second in zip(codes, own, wider, strict=True)
     ]
-    indices, families = pd.factorize(pd.DataFrame(lineages).to_numpy().ravel())
+    levels = np.array(list(zip_longest(*lineages)))
+    indices, families = pd.factorize(levels.T.ravel())
     lineage = indices.reshape(len(codes), -1).astype(np.int16)
     return {"families": families.astype(str), "lineage": _with_blank(lineage, -1)}
 

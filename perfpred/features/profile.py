@@ -22,6 +22,7 @@ from perfpred.files import new_folder, write_json
 FORMAT = 1
 MANIFEST = "profile.json"
 ARRAYS = "measures.npz"
+ENGLISH = "eng_Latn"
 COLUMNS = (
     "data_size",
     "pretrained",
@@ -33,6 +34,17 @@ COLUMNS = (
     "alignment",
     "retrieval",
     "probe",
+)
+# What json, zipfile and NumPy raise for bytes that they cannot make sense of.
+_DAMAGE = (
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
 )
 
 
@@ -70,7 +82,7 @@ class Profile:
         - `alignment` (with English), `retrieval`, `probe`: as in `collect.EncoderSignals`.
         """
         columns = {name: self._at(name, keys) for name in COLUMNS if name != "alignment"}
-        columns["alignment"] = self.alignment(keys, ["eng_Latn"])[:, 0]
+        columns["alignment"] = self.alignment(keys, [ENGLISH])[:, 0]
         if self.lists_pretraining:
             columns["pretrained"] = np.isfinite(columns["data_size"]).astype(float)
         return pd.DataFrame(columns, index=list(keys), columns=COLUMNS)
@@ -137,15 +149,3 @@ class Profile:
         if name not in self.measures:
             return np.full([len(keys) for keys in axes], np.nan)
         return self.measures[name].at(*axes)
-
-
-_DAMAGE = (
-    EOFError,
-    KeyError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-    zipfile.BadZipFile,
-    zlib.error,
-)

@@ -10,7 +10,7 @@ from perfpred.features.builtin import GENERIC
 from perfpred.features.profile import Profile
 from perfpred.features.sizes import read_sizes
 from perfpred.features.texts import SIB200_TEXT, sib200_texts
-from perfpred.features.tokens import token_measures
+from perfpred.features.tokens import load_tokenizer, token_measures
 
 TOKENIZERS = {
     "xlmr": "FacebookAI/xlm-roberta-base",
@@ -29,7 +29,10 @@ def build_shipped_profiles(data: Path) -> Iterator[Profile]:
         "xglm": ("CC100-XL, in tokens", read_sizes(data / "pretraining/xglm.csv")),
     }
     texts = sib200_texts()
-    tokens = {name: token_measures(hub, texts, parallel=True) for name, hub in TOKENIZERS.items()}
+    tokens = {
+        name: token_measures(load_tokenizer(hub), texts, parallel=True)
+        for name, hub in TOKENIZERS.items()
+    }
     for name, (corpus, amounts) in sizes.items():
         measures = size_measures(amounts)
         sources = {"sizes": corpus, "text": SIB200_TEXT}

@@ -10,6 +10,7 @@ import pandas as pd
 
 from perfpred.errors import InputError, PerfpredError
 from perfpred.features.measure import Measure
+from perfpred.features.profile import ENGLISH
 from perfpred.progress import track
 
 RARE = 5
@@ -17,27 +18,28 @@ RARE = 5
 
 
 def token_measures(
-    tokenizer: str | Path, texts: Mapping[str, Iterable[str]], *, parallel: bool
+    tokenizer: Any, texts: Mapping[str, Iterable[str]], *, parallel: bool
 ) -> dict[str, Measure]:
     """Overlap, type counts, unknown rate and, if the lines are `parallel`, fertility."""
-    model = _load(tokenizer)
-    counts = np.stack([_count(model, lines) for lines in track(texts.values(), "Tokenizing")])
+    counts = np.stack([_count(tokenizer, lines) for lines in track(texts.values(), "Tokenizing")])
     tokens = pd.Series(counts.sum(axis=1), list(texts))
-    unknown = 0 if model.unk_token_id is None else counts[:, model.unk_token_id].copy()
-    counts[:, model.all_special_ids] = 0
+    unknown = 0 if tokenizer.unk_token_id is None else counts[:, tokenizer.unk_token_id].copy()
+    counts[:, tokenizer.all_special_ids] = 0
     frequent = counts > RARE
     members = frequent[:, frequent.any(axis=0)].astype(np.float32)
     shared = pd.DataFrame(members @ members.T, tokens.index, tokens.index)
     types = pd.Series(np.count_nonzero(counts, axis=1), tokens.index)
     common = frequent.sum(axis=1)
+    # Too little text for any subword to count is missing, not an overlap of 0.
+    sizes = np.where(common > 0, common, np.nan)
     tables = {
-        "overlap": shared / (np.add.outer(common, common) - shared),
+        "overlap": shared / (np.add.outer(sizes, sizes) - shared),
         "types": types,
         "rare_types": types - common,
         "unknown_rate": unknown / tokens,
     }
     if parallel:
-        tables["fertility"] = tokens / tokens["eng_Latn"]
+        tables["fertility"] = tokens / tokens[ENGLISH]
     return {name: Measure.of(table) for name, table in tables.items()}
 
 
@@ -55,7 +57,8 @@ def _batches(lines: Iterator[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _load(name: str | Path) -> Any:
+def load_tokenizer(name: str | Path) -> Any:
+    """A `transformers` tokenizer from the hub or a folder. Code that comes with it is not run."""
     try:
         from transformers import AutoTokenizer
     except ImportError as error:
@@ -63,9 +66,15 @@ def _load(name: str | Path) -> Any:
             "Reading a tokenizer needs transformers: pip install 'perfpred[profile]'."
         ) from error
     try:
-        return AutoTokenizer.from_pretrained(str(name), trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(str(name), trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"Could not load the tokenizer {str(name)!r}. Give a hub name, or a folder that "
             f"save_pretrained wrote. The cause: {str(error).splitlines()[0]}"
         ) from error
+    # Given a model's folder without its vocabulary, transformers makes up an empty tokenizer.
+    if len(tokenizer) <= 2 * len(tokenizer.all_special_ids):
+        raise InputError(
+            f"{name} has no vocabulary. Save the tokenizer there with save_pretrained."
+        )
+    return tokenizer

@@ -21,7 +21,8 @@ LANGUAGES = PublicFile(
 FIRST_CHAPTER = 20  # The earlier ones are phonology.
 FEWEST_FEATURES = 10
 # Where the ISO code leads to no entry, or to a dialect's.
-_ENTRIES = {"pus": "psh", "hrv": "scr", "srp": "scr", "bos": "scr", "nno": "nor", "orm": "orh"}
+_ENTRIES = {"pus": "psh", "nno": "nor", "orm": "orh", "new": "new"}
+_ENTRIES |= dict.fromkeys(["bos", "hrv", "srp"], "scr")
 
 
 def well_represented(sizes: pd.Series, features: Mapping[str, list[int]]) -> pd.Series:
