@@ -70,7 +70,7 @@ def is_predictions(frame: pd.DataFrame) -> bool:
 def read_predictions(frame: pd.DataFrame, path: str | Path) -> list[Result]:
     """The share of exact matches per model, task and language. A blank prediction is wrong.
 
-    The file's name stands in for a missing model column, or else for a missing task column.
+    A file that names its models but no task gives the task its own name.
     """
     path = Path(path)
     rows = pd.DataFrame({role: _text(frame[header]) for role, header in _columns(frame).items()})
@@ -82,7 +82,7 @@ def read_predictions(frame: pd.DataFrame, path: str | Path) -> list[Result]:
                 "Fill it in, or remove the row."
             )
     _check_same_notation(rows, path)
-    absent = {"model": path.stem, "task": path.stem if "model" in rows else "", "language": ""}
+    absent = {"model": "", "task": path.stem if "model" in rows else "", "language": ""}
     rows = rows.assign(**{role: name for role, name in absent.items() if role not in rows})
     rows["right"] = (rows["prediction"] == rows["gold"]).astype(float)
     return [

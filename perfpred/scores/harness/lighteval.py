@@ -11,8 +11,7 @@ def read(document: dict[str, Any], path: Path) -> list[Result]:
     """One result per task and average."""
     general = document.get("config_general") or {}
     loaded = general.get("model_config") or general.get("config") or {}
-    name = general.get("model_name") or path.with_suffix("").as_posix()
-    model = model_name(str(name), loaded.get("revision"))
+    model = model_name(str(general.get("model_name") or ""), loaded.get("revision"))
     configs = {_split(key)[0]: config for key, config in document.get("config_tasks", {}).items()}
     results = []
     for key, values in document["results"].items():

@@ -16,7 +16,7 @@ def read(document: dict[str, Any], path: Path) -> list[Result]:
     """One result per task and group."""
     config = document.get("config") or {}
     arguments = _arguments(config.get("model_args"))
-    model = _model(document, arguments, path)
+    model = _model(document, arguments)
     own_weights = not any(arguments.get(key) for key in _OTHER_WEIGHTS)
     setup, started = _setup(document, arguments), timestamp(path)
     configs = document.get("configs") or {}
@@ -54,9 +54,9 @@ def _arguments(model_args: str | dict[str, Any] | None) -> dict[str, Any]:
     return {key.strip(): value.strip() for key, _, value in pairs}
 
 
-def _model(document: dict[str, Any], arguments: dict[str, Any], path: Path) -> str:
+def _model(document: dict[str, Any], arguments: dict[str, Any]) -> str:
     named = [arguments[key] for key in _NAMING_ARGUMENTS if arguments.get(key)]
-    name = named[0] if named else document.get("model_name") or path.with_suffix("").as_posix()
+    name = named[0] if named else document.get("model_name") or ""
     if arguments.get("subfolder"):
         name = f"{name}/{arguments['subfolder']}"
     return model_name(str(name), arguments.get("revision"))

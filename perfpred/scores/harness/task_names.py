@@ -20,11 +20,12 @@ _ENDING = re.compile(r"(_(m?cf|hybrid))?(:.*)?$")
 
 # Parts of task names that look like codes or names of languages.
 _NO_LANGUAGE = re.compile(
-    r"(?<![^_:-])(all|arc|art|avg|bbc|bin|dev|gre|law|mcf|new|non|run|ses|sat|sum"
-    r"|lsat_ar|jec_qa_ca|nn_architecture|an-AI)(?![^_:-])"
+    r"(?<![^_:-])(all|arc|art|avg|bbc|bin|dev|gre|law|lit|mcf|new|non|run|ses|sat|sum"
+    r"|lsat_ar|jec_qa_ca|an-AI|(?<=-)it(?=-)|(?<=global_mmlu_)c[as](?=_[a-z]{3}_))(?![^_:-])"
 )
-# These are languages only at the end of a name that has no other: `xnli_mt`, `arc_challenge_mt_is`.
+# These are languages only where one is expected, as in `xnli_mt`: at the end, or after MMLU.
 _DOUBTFUL = re.compile("an|as|be|in|is|mt|no|or|so|to")
+_BEFORE_CODE = ("mmlu_", "mmlu_full_", "mmlu_prox_")
 # In these suites a code may stand for a language of any size.
 _ANY_CODE = ("belebele", "flores", "multiblimp", "sib")
 _RESPELLED = {"ar_xy": "ar", "es_la": "es_419", "jp": "ja"}
@@ -119,20 +120,20 @@ def usual_chance(task: str) -> float | None:
 
 
 def _languages(name: str) -> list[_Found]:
-    name = _NO_LANGUAGE.sub(lambda word: "#" * len(word[0]), name)
-    words = list(re.finditer(r"[^_:-]+", name))
+    masked = _NO_LANGUAGE.sub(lambda word: "#" * len(word[0]), name)
+    words = list(re.finditer(r"[^_:-]+", masked))
     found: list[_Found] = []
     for word, following in zip_longest(words, words[1:]):
         start, end = word.span()
         if found and start < found[-1].end:
             continue
-        if following and _is_tag(name[start : following.end()]):
+        if following and _is_tag(masked[start : following.end()]):
             end = following.end()
         elif not _is_language_word(word[0], name, end):
             continue
         spelling = _RESPELLED.get(name[start:end].lower(), name[start:end])
         certain, foreign = not _DOUBTFUL.fullmatch(spelling), not is_english(spelling)
-        if certain or _ENDING.match(name, end):
+        if certain or _ENDING.match(name, end) or name[:start].endswith(_BEFORE_CODE):
             found.append(_Found(":" not in name[:start], certain, foreign, start, end, spelling))
     return found
 
@@ -146,7 +147,7 @@ def _is_tag(words: str) -> bool:
         return False
     if words[-4:].title() in ALL_SCRIPTS:
         return True
-    return words[-3] in "_-" and (words[-2:].isupper() or not resolve(words).variety)
+    return words[-2:].isupper() or (words[-3] == "_" and not resolve(words).variety)
 
 
 def _is_language_word(word: str, name: str, end: int) -> bool:
