@@ -3,6 +3,7 @@
 import pandas as pd
 
 from perfpred.downloads import PublicFile
+from perfpred.features.measure import plain_key
 from perfpred.languages import resolve
 from perfpred.languages.codes import shared_code
 
@@ -75,5 +76,5 @@ def speakers() -> pd.Series:
 
 def by_key(sizes: pd.Series, spellings: pd.Series) -> pd.Series:
     """Sizes summed over the spellings of one language and script."""
-    keys = spellings.map(lambda spelling: "{0.code}_{0.script}".format(resolve(spelling)))
+    keys = spellings.map(lambda spelling: plain_key(resolve(spelling).key))
     return sizes.groupby(keys).sum().astype(float).loc[lambda size: size > 0]

@@ -1,8 +1,10 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from perfpred.collect import EncoderSignals
 from perfpred.errors import InputError
 from perfpred.features import builtin_name, load_profile
 from perfpred.languages import resolve
@@ -120,3 +122,11 @@ def test_a_profile_reaches_a_worker_unchanged(model):
     copy = pickle.loads(pickle.dumps(profile))
     assert describe(copy, "sw", "qaa").equals(describe(profile, "sw", "qaa"))
     assert [load_profile(other).hash for other in SHIPPED].count(copy.hash) == 1
+
+
+@pytest.mark.parametrize("model", ["xlmr", "mbert"])
+def test_the_shipped_profiles_have_the_committed_signals(model):
+    signals = EncoderSignals.load(Path(__file__).parents[2] / f"data/signals/{model}.npz")
+    keys = [resolve(language).key for language in signals.languages]
+    assert (load_profile(model).alignment(keys, keys) == signals.alignment).all()
+    assert (load_profile(model).describe(keys)["probe"] == signals.probe).all()

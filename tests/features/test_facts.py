@@ -14,7 +14,8 @@ from perfpred.features import (
 from perfpred.languages import resolve
 
 UNKNOWN = "qaa_Zzzz"
-KEYS = [resolve(code).key for code in "en de sw yo eu kk nn hr zh-TW pt-BR arb_Latn aai".split()]
+SPELLINGS = ["en", "de", "sw", "yo", "eu", "kk", "nn", "hr", "zh-TW", "pt-BR", "arb_Latn", "aai"]
+KEYS = [resolve(spelling).key for spelling in SPELLINGS]
 
 
 def test_facts_of_a_well_known_language():
