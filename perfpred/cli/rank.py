@@ -139,9 +139,7 @@ def _as_json(ranking: Ranking, by: str) -> dict[str, Any]:
 
 
 def _remarks(ranking: Ranking) -> list[str]:
-    remarks = [
-        f"Ranked on {ranking.observations:,} of {ranking.possible:,} observations (task and language)."
-    ]
+    remarks = [f"Ranked on {ranking.observations:,} of {ranking.possible:,} observations."]
     if ranking.overall["lower"].notna().all():
         remarks[0] += f" Intervals are {100 * ranking.confidence:g}% bootstrap intervals."
     else:

@@ -192,7 +192,7 @@ def _over_training(
     if recipes["model"].nunique() > 1:
         grid = Grid.from_cells(recipes, table.metrics).shared()
         for checkpoint in sorted(grid.observations["checkpoint"].unique(), key=training_order):
-            part = grid.take((grid.observations["checkpoint"] == checkpoint).to_numpy())
+            part = grid.take(grid.observations["checkpoint"] == checkpoint)
             frame = average(part)[0].assign(
                 checkpoint=checkpoint, observations=len(part), predicted=part.predicted.sum(axis=0)
             )

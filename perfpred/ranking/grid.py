@@ -11,7 +11,7 @@ from scipy import sparse, stats
 
 from perfpred.scores import Metric
 
-Array = npt.NDArray[np.float64]
+Array = npt.NDArray[np.floating]
 Ties = Literal["average", "ordinal"]
 Weigh = Literal["tasks", "languages"]
 
@@ -63,8 +63,9 @@ class Grid:
     def __len__(self) -> int:
         return len(self.observations)
 
-    def take(self, rows: npt.NDArray[np.bool_]) -> "Grid":
+    def take(self, rows: npt.ArrayLike) -> "Grid":
         """The grid of the observations under a mask."""
+        rows = np.asarray(rows)
         arrays = (array[rows] for array in (self.scores, self.spread, self.order, self.signs))
         return Grid(self.observations[rows].reset_index(drop=True), self.models, *arrays)
 

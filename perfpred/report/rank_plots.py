@@ -45,7 +45,9 @@ def critical_difference(ranking: Ranking) -> Figure:
     axes.xaxis.set(ticks_position="top", label_position="top")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     level = f"{1 - ranking.confidence:.3g}"
-    _caption(figure, ranking, f"A bar joins models that do not differ (sign tests, Holm, {level}).")
+    _caption(
+        figure, ranking, f"A bar joins models that sign tests cannot tell apart (Holm, {level})."
+    )
     return figure
 
 

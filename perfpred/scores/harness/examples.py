@@ -46,6 +46,11 @@ def read_samples(records: Iterable[Any], path: str | Path) -> list[Result]:
         processing = record.get("filter", "none" if seen[example] == 1 else seen[example])
         for metric, verdict in record.items():
             if ACCURACY.match(metric) and isinstance(verdict, int | float):
+                if not 0 <= verdict <= 1:
+                    raise InputError(
+                        f"{path}, line {line}: {metric} is {verdict}, not from 0 to 1. "
+                        "Score the example again, or remove the line."
+                    )
                 verdicts[f"{metric},{processing}".removesuffix(",none")].append(float(verdict))
         chances.append(_chance(record))
     return [

@@ -40,7 +40,7 @@ def _split(key: str) -> tuple[str, int | None]:
 
 
 def _directions(config: dict[str, Any]) -> dict[str, bool]:
-    directions = {}
+    directions: dict[str, bool] = {}
     for metric in config.get("metrics") or config.get("metric") or []:
         if isinstance(metric, dict):
             stated = metric["higher_is_better"]

@@ -49,7 +49,7 @@ def _name_unnamed(results: list[Result], notes: list[str]) -> list[Result]:
 
 def _merge_names(results: list[Result], notes: list[str]) -> list[Result]:
     """Give the names of one commit of a model the latest of them."""
-    renamed = {}
+    renamed: dict[str, str] = {}
     known = (result for result in results if result.weights)
     for same in _grouped(known, lambda r: (r.weights, r.model.partition("@")[2])):
         latest = max(same, key=lambda result: (result.started, result.model)).model

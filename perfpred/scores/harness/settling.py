@@ -114,7 +114,7 @@ def _part_shots(
     results: Sequence[Result], tasks: Sequence[str], notes: list[str]
 ) -> dict[str, list[int]]:
     """The positions of each task's results. Each number of shots makes a task of its own."""
-    shots = defaultdict(set)
+    shots: dict[str, set[int | None]] = defaultdict(set)
     for result, task in zip(results, tasks, strict=True):
         shots[task] |= {result.shots} - {None}
     varied = {task for task in shots if len(shots[task]) > 1}

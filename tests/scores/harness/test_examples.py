@@ -79,3 +79,11 @@ def test_files_of_one_name_in_two_folders_are_two_models(tmp_path):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "test.csv").write_text("lang,pred,gold\nsw,1,1\n")
     assert list(read_scores(tmp_path).frame["model"]) == ["a/test", "b/test"]
+
+
+@pytest.mark.parametrize("line", ['{"doc_id": 1, "filtered_resps": [], "acc": NaN}', "[1]"])
+def test_a_damaged_sample_is_refused(tmp_path, line):
+    path = tmp_path / "samples_xnli_sw.jsonl"
+    path.write_text(f'{{"doc_id": 0, "filtered_resps": [], "acc": 1}}\n{line}\n')
+    with pytest.raises(InputError, match="line 2"):
+        read_scores(path)
