@@ -27,13 +27,14 @@ def command(
     import pandas as pd
 
     from perfpred.languages import Language
-    from perfpred.scores import RUN, read_scores, write_scores
-    from perfpred.scores.reading import files_of
+    from perfpred.scores import RUN, write_scores
+    from perfpred.scores.options import Options
+    from perfpred.scores.reading import files_of, read_quietly
     from perfpred.scores.rows import counted
 
     if out:
         check_not_input(out, *files_of(scores))
-    table = read_scores(scores, **reading)
+    table = read_quietly(scores, Options(**reading))
     counts = {
         "score": len(table),
         "run": len(table.frame[RUN].drop_duplicates()),

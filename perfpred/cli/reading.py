@@ -51,6 +51,14 @@ _OPTIONS = {
     "bounded": click.option(
         "--bounded/--unbounded", default=None, help="Whether the metric has an upper limit."
     ),
+    "task_names": click.option(
+        "--task-name",
+        "task_names",
+        metavar="NAME=TASK:LANGUAGE",
+        multiple=True,
+        callback=lambda *given: dict(_pairs(*given)),
+        help="The task and language of a harness's task; * in NAME matches anything.",
+    ),
     "only_model": click.option("--only-model", multiple=True, help="Read only this model."),
     "only_task": click.option("--only-task", multiple=True, help="Read only this task."),
 }

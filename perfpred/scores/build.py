@@ -9,10 +9,11 @@ import pandas as pd
 from perfpred.errors import InputError, unknown
 from perfpred.scores import limits, values
 from perfpred.scores.keys import assign_keys, convert, written_languages
-from perfpred.scores.metrics import choose, describe, find_scale, words
+from perfpred.scores.metrics import choose, describe, find_scales, is_named
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options, as_list
-from perfpred.scores.rows import counted, listed, refuse
+from perfpred.scores.rows import counted, listed, place, refuse
+from perfpred.scores.runs import with_checkpoints
 from perfpred.scores.table import CELL, DECIMALS, Metric, ScoreTable
 
 
@@ -29,7 +30,7 @@ def build_table(
 
     - `target`: a language in any spelling.
     - `score`: a number, or text such as "71,2%". Blanks are counted and left out.
-    - `model`, `task`: text. A checkpoint is a model named `NAME@CHECKPOINT`.
+    - `model`, `task`, `checkpoint`: text. A checkpoint becomes a model named `NAME@CHECKPOINT`.
     - `mix`: as in "en:1000,hi:500", a lone pivot, or empty.
     - `metric`: its name. One metric is kept per task, and the others are noted.
     - `stderr`: on the scale of the score. `repeats`: how many scores the row is the mean of.
@@ -42,7 +43,7 @@ def build_table(
     """
     options, notes = options or Options(), list(notes)
     limits.check(len(rows), limits.ROWS, "scores", name)
-    rows = _with_text(rows.reset_index(drop=True), name)
+    rows = with_checkpoints(_with_text(rows.reset_index(drop=True), name))
     rows = _select(rows, "model", as_list(options.only_model), notes)
     rows = _select(rows, "task", as_list(options.only_task), notes)
     rows = _with_numbers(rows, notes)
@@ -98,6 +99,8 @@ def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         number = values.numbers(rows[column])
         usable = np.isfinite(number["value"]) & (number["value"] >= 0)
         parsed[column] = number["value"].where(usable)
+    if "chance" in parsed:
+        parsed["chance"] = parsed["chance"].where(parsed["chance"] < 1, parsed["chance"] / 100)
     rows = rows.assign(**parsed)
     for file, count in rows.loc[rows["score"].isna(), "file"].value_counts(sort=False).items():
         if count:
@@ -110,7 +113,7 @@ def _one_metric_per_task(rows: pd.DataFrame, wanted: str | None, notes: list[str
     if found.empty:
         return rows
     named = set(found["metric"]) - {"score"}
-    if wanted and named and not any(words(metric) == words(wanted) for metric in named):
+    if wanted and named and not any(is_named(metric, wanted) for metric in named):
         raise unknown("metric", wanted, named)
     chosen = {task: choose(list(names), wanted) for task, names in found.groupby("task")["metric"]}
     others = found[found["metric"] != found["task"].map(chosen)]
@@ -118,7 +121,7 @@ def _one_metric_per_task(rows: pd.DataFrame, wanted: str | None, notes: list[str
         read = listed(chosen[task] for task in others["task"])
         notes.append(f"Read the metric {read}, not {listed(others['metric'])}; --metric chooses.")
     metric = values.each(rows["task"], lambda task: chosen.get(task, ""))
-    kept = (rows["metric"] == "") | (rows["metric"].astype(str) == metric.astype(str))
+    kept = (rows["metric"] == "") | (rows["metric"].astype(object) == metric.astype(object))
     if wanted and not named:
         metric = values.each(metric, lambda _: wanted)
     return rows.assign(metric=metric)[kept]
@@ -128,8 +131,10 @@ def _check_names(rows: pd.DataFrame) -> None:
     """Refuse blanks among names, as merged cells leave them: they would pool different runs."""
     for column in ("model", "task"):
         blank = rows[column] == ""
-        problem = f"The {column} is blank. Name it on every row."
-        refuse(rows, blank & (not blank.all()), lambda _, problem=problem: problem)  # type: ignore[misc]
+        if blank.any() and not blank.all():
+            raise InputError(
+                f"{place(rows[blank].iloc[0])}: The {column} is blank. Name it on every row."
+            )
 
 
 def _with_keys(rows: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -145,7 +150,10 @@ def _with_keys(rows: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, dict
         lambda row: f"Other mixes have amounts. Give this one its own: '{row['mix']}:1000'.",
     )
     labels = {key: spelling for spelling, key in reversed(keys.items())}
-    mix, target = values.each(rows["mix"], keyed.get), values.each(rows["target"], keys.get)
+    mix, target = (
+        values.each(rows["mix"], keyed.__getitem__),
+        values.each(rows["target"], keys.__getitem__),
+    )
     return rows.assign(mix=mix, target=target), dict(sorted(labels.items()))
 
 
@@ -153,18 +161,15 @@ def _scales(
     rows: pd.DataFrame, options: Options, notes: list[str]
 ) -> tuple[pd.Series, dict[str, Metric]]:
     """What to divide each score by, and each task's metric, with its largest scale."""
-    scales, metrics = pd.Series(1.0, rows.index), {}
-    for task, part in rows.groupby("task"):
-        metric = describe(part, options)
-        settled = "scale" in part and part["scale"].eq(1).all() and part["score"].max() <= 1
-        if not settled or options.scale:
-            for _, in_file in part.groupby("file"):
-                scales[in_file.index] = find_scale(in_file, metric, options)
-        metrics[task] = replace(metric, scale=float(scales[part.index].max()))
-    if scaled := listed(rows.loc[scales != 1, "file"].unique()):
-        notes.append(
-            f"Divided the scores of {scaled} by {listed(f'{s:g}' for s in set(scales) - {1})}."
-        )
+    metrics = {task: describe(part, options) for task, part in rows.groupby("task")}
+    scales = find_scales(rows, metrics, options)
+    for task, scale in scales.groupby(rows["task"]).max().items():
+        metrics[task] = replace(metrics[task], scale=scale)
+    for scale, files in rows["file"].groupby(scales):
+        of = "fractions" if scale == 1 else "percentages" if scale == 100 else f"out of {scale:g}"
+        if any(metric.bounded for metric in metrics.values()) or scale != 1:
+            which = f" of {listed(files.unique(), 3)}" if len(files) < len(rows) else ""
+            notes.append(f"Took the scores{which} as {of}.")
     if lower := [metric.name for metric in metrics.values() if not metric.higher_is_better]:
         notes.append(f"Lower is better for {listed(lower)}.")
     return scales, metrics

@@ -33,6 +33,13 @@ class Entry:
     choices: int | None = None
     profile: str | None = None
 
+    @property
+    def facts(self) -> dict[str, object]:
+        """The columns to give each of the table's raw rows."""
+        chance = 1 / self.choices if self.choices else 0
+        facts = {"model": self.model, "task": self.task, "metric": self.metric, "chance": chance}
+        return {column: value for column, value in facts.items() if value}
+
     def fetch(self) -> Path:
         """The table's file or folder, downloaded first if need be."""
         if self.repository:

@@ -36,16 +36,19 @@ _HEADERS = {
     "seed": [
         "(random )?seed|(re)?run( id)?|prompt( id)?|template|fold|trial|rep(eat|lica|etition)?"
     ],
+    "shots": ["(n |num )?(few ?)?shots?"],
     "metric": ["metric( name)?"],
     "stderr": ["stderr|std err(or)?|standard error"],
     "repeats": ["repeats"],
     "chance": ["chance"],
-    "scale": ["scale"],
+    "scale": ["score scale"],
     "higher_is_better": ["higher is better"],
     "bounded": ["bounded"],
     "read_as": ["read as"],
 }
 ROLES = (*_HEADERS, "ignore")
+VAGUE = {"code", "test", "to", "source", "src", "train", "from"}
+"""Headers that have their role only over a column of languages."""
 
 _AVERAGES = {"avg", "average", "averages", "mean", "median", "overall", "total", "macro", "micro"}
 _SUMMARIES = {*_AVERAGES, "all", "sum", "max", "std", "stdev", "stddev", "stderr", "count", "rank"}

@@ -2,30 +2,78 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
+from perfpred.scores import harness
+from perfpred.scores.documents import is_json, json_sheet, load_json
+from perfpred.scores.grids import read_grids
 from perfpred.scores.headers import is_summary
-from perfpred.scores.litmus import is_litmus, json_sheet, load_json, read_litmus
+from perfpred.scores.litmus import is_litmus, read_litmus
 from perfpred.scores.long import read_long
 from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.rows import Rows, listed
 from perfpred.scores.sheet import NotScores, Sheet
-from perfpred.scores.sheets import read_grids
 from perfpred.scores.wide import language_columns, read_wide
 
-
-def is_json(path: Path) -> bool:
-    """Whether a file is named as JSON or JSON lines, packed or not."""
-    return path.name.lower().removesuffix(".gz").endswith((".json", ".jsonl"))
+Found: TypeAlias = Rows | harness.Result
+"""A table's rows, or a harness's result, which becomes rows only once all files are read."""
 
 
-def read_file(path: Path, name: str, options: Options) -> dict[str, Rows]:
-    """The rows of each score table in a file, by its title if the file has several."""
+def stem(path: Path) -> str:
+    """A file's name without its suffixes."""
+    return Path(path.name.removesuffix(".gz")).stem
+
+
+def read_file(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
+    """What a file holds. Its tables are named after it, or by their titles if it has several."""
     if is_json(path):
-        value = load_json(path)
-        if is_litmus(value):
-            return {"": read_litmus(value, name, options)}
-        return {"": read_sheet(json_sheet(value, name), options)}
+        tables = {"": _read_json(path, name, options)}
+    else:
+        tables = _read_grids(path, name, options, notes)
+    return [
+        replace(each, name=title if len(tables) > 1 else str(path.parent / stem(path)))
+        if isinstance(each, Rows)
+        else each
+        for title, found in tables.items()
+        for each in found
+    ]
+
+
+def read_sheet(sheet: Sheet, options: Options) -> list[Found]:
+    """What a sheet holds: predictions and gold, or scores, wide if languages head its columns."""
+    if sheet.body.empty:
+        raise NotScores(f"{sheet.name} has no rows under its header. Add the scores.")
+    roles = sheet.roles(options)
+    if "score" not in roles and harness.is_predictions(sheet.frame):
+        distinct = sheet.frame.loc[:, ~sheet.frame.columns.duplicated()]
+        return [*harness.read_predictions(distinct, sheet.name)]
+    found = language_columns(sheet, roles, options)
+    labels = roles.get("target") or _language_labels(sheet, roles, options)
+    if _is_wide(sheet, roles, list(found), labels, options):
+        return [read_wide(sheet, roles, found, options)]
+    if not labels:
+        raise NotScores(
+            f"{sheet.name}: no languages among the headers ({listed(filter(None, sheet.headers))}) "
+            "or down a column. Head the columns target and score, or use --column target=NAME."
+        )
+    return [read_long(sheet, roles | {"target": labels}, options)]
+
+
+def _read_json(path: Path, name: str, options: Options) -> list[Found]:
+    value = load_json(path)
+    if harness.is_results(value):
+        return [*harness.read_results(value, path)]
+    if isinstance(value, list) and value and harness.is_samples(value[0]):
+        return [*harness.read_samples(value, path)]
+    if is_litmus(value):
+        return [read_litmus(value, name, options)]
+    return read_sheet(json_sheet(value, name), options)
+
+
+def _read_grids(
+    path: Path, name: str, options: Options, notes: list[str]
+) -> dict[str, list[Found]]:
     grids = read_grids(path)
     tables, refusals = {}, {}
     for title, grid in grids.items():
@@ -36,28 +84,9 @@ def read_file(path: Path, name: str, options: Options) -> dict[str, Rows]:
             refusals[title] = error
     if not tables:
         raise next(iter(refusals.values()), NotScores(f"{name} holds no table."))
-    title, first = next(iter(tables.items()))
     if refusals:
-        note = f"Left out tables of {name} that hold no scores: {listed(refusals)}."
-        tables[title] = first = replace(first, notes=(*first.notes, note))
-    return tables if len(tables) > 1 else {"": first}
-
-
-def read_sheet(sheet: Sheet, options: Options) -> Rows:
-    """The rows of a sheet: wide if languages head its columns, else long."""
-    if sheet.body.empty:
-        raise NotScores(f"{sheet.name} has no rows under its header. Add the scores.")
-    roles = sheet.roles(options)
-    found = language_columns(sheet, roles, options)
-    labels = roles.get("target") or _language_labels(sheet, roles, options)
-    if _is_wide(sheet, roles, list(found), labels, options):
-        return read_wide(sheet, roles, found, options)
-    if not labels:
-        raise NotScores(
-            f"{sheet.name}: no languages among the headers ({listed(filter(None, sheet.headers))}) "
-            "or down a column. Head the columns target and score, or use --column target=NAME."
-        )
-    return read_long(sheet, roles | {"target": labels}, options)
+        notes.append(f"Left out tables of {name} that hold no scores: {listed(refusals)}.")
+    return tables
 
 
 def _is_wide(

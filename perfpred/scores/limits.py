@@ -12,7 +12,6 @@ ROWS = 20_000_000
 COLUMNS = 50_000
 FIELDS = 200_000_000
 LANGUAGES = 20_000
-JSON_DEPTH = 20
 
 
 def check(count: int, limit: int, what: str, where: str) -> None:

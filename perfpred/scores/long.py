@@ -24,7 +24,7 @@ def read_long(sheet: Sheet, roles: dict[str, list[int]], options: Options) -> Ro
     cells, used = run_columns(sheet, roles)
     cells["target"] = sheet.text(roles["target"][0])
     facts = {role: roles[role][0] for role in (*_FACTS, *_FLAGS, "read_as") if role in roles}
-    used += [roles["target"][0], *facts.values(), *roles.get("seed", [])]
+    used += [roles["target"][0], *facts.values()]
     others = [c for c in range(len(sheet.headers)) if c not in used + roles.get("ignore", [])]
     scores = _score_columns(sheet, roles, others, options)
     unused = [column for column in others if column not in scores]
@@ -32,7 +32,7 @@ def read_long(sheet: Sheet, roles: dict[str, list[int]], options: Options) -> Ro
     cells, summaries = without_summaries(cells, options.languages)
     if "metric" in facts:
         cells["metric"] = sheet.text(facts["metric"])
-    check_repeats(sheet, cells, roles.get("seed", []), unused)
+    check_repeats(sheet, cells, roles, unused)
     for role in facts.keys() & _FACTS[1:]:
         cells[role] = sheet.body[facts[role]]
     for role in facts.keys() & _FLAGS:
@@ -60,7 +60,7 @@ def without_summaries(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The rows that are not averages of others, and the labels of those that are."""
     labels = []
-    tests = {"target": is_summary} | dict.fromkeys(("mix", "model", "task"), is_summary_row)
+    tests = {"target": is_summary} | dict.fromkeys(("mix", "model", "task", "seed"), is_summary_row)
     for column in rows.columns.intersection(list(tests)):
         names = rows[column].unique().tolist()
         found = [n for n in names if ":" not in n and n not in meanings and tests[column](n)]

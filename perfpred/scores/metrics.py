@@ -1,8 +1,9 @@
 """Recognise metrics by name, choose among them, and find the scale of their scores."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from perfpred.scores.options import Options
@@ -15,6 +16,8 @@ _HIGHER |= {"rouge", "rouge1", "rouge2", "rougel", "las", "uas", "mcc", "auc", "
 _HIGHER |= {"precision", "recall", "exact", "bertscore", "meteor", "bleurt", "spearman", "pearson"}
 _LOWER = {"ter", "wer", "cer", "perplexity", "ppl", "loss", "nll", "bpb", "bpc", "bits", "error"}
 _LOWER |= {"mae", "mse", "rmse", "metricx", "brier"}
+_RATES = {"ter", "wer", "cer", "error"}
+_ONE = 1 + 1e-9
 
 
 def words(name: str) -> list[str]:
@@ -27,11 +30,15 @@ def names_metric(name: str) -> bool:
     return not (_HIGHER | _LOWER).isdisjoint(words(name))
 
 
+def is_named(metric: str, name: str) -> bool:
+    """Whether `name` names a metric, however it is spaced, with or without a harness's filter."""
+    return words(name.removesuffix(",none")) in (words(metric), words(metric.partition(",")[0]))
+
+
 def choose(metrics: Sequence[str], wanted: str | None) -> str:
     """The metric to read: the wanted one, else accuracy or the like, else the first."""
-    spelled = {"_".join(words(metric)): metric for metric in reversed(metrics)}
-    order = ["_".join(words(wanted)), *_PREFERRED] if wanted else _PREFERRED
-    return next((spelled[name] for name in order if name in spelled), metrics[0])
+    order = [wanted, *_PREFERRED] if wanted else _PREFERRED
+    return next((m for name in order for m in metrics if is_named(m, name)), metrics[0])
 
 
 def describe(rows: pd.DataFrame, options: Options) -> Metric:
@@ -53,43 +60,53 @@ def describe(rows: pd.DataFrame, options: Options) -> Metric:
     )
 
 
-def find_scale(rows: pd.DataFrame, metric: Metric, options: Options) -> float:
-    """What to divide the scores of one task in one file by. Scores that do not fit are refused."""
-    stated = rows["scale"].dropna().iloc[:1].tolist() if "scale" in rows else []
-    scale = options.scale or next(iter(stated), 0) or (_infer_scale(rows) if metric.bounded else 1)
+def find_scales(rows: pd.DataFrame, metrics: Mapping[str, Metric], options: Options) -> pd.Series:
+    """What to divide each score by: as stated, or else 1 or 100 for each task and file."""
+    scores = rows["score"]
+    stated = pd.Series(options.scale or rows.get("scale", np.nan), rows.index, dtype=float)
+    stated = stated.where(stated > 0)
+    bounded = rows["task"].isin([task for task, metric in metrics.items() if metric.bounded])
+    rates = [
+        task for task, metric in metrics.items() if _RATES & {*words(metric.name), *words(task)}
+    ]
+    # An error rate can pass 1 as a fraction, but not by far.
+    large = scores > np.where(bounded, _ONE, np.where(rows["task"].isin(rates), 3, np.inf))
+    large |= rows["percent"]
+    in_percent = large.groupby([rows["task"], rows["file"]]).transform("any") & stated.isna()
+    for _, part in rows.assign(large=large)[in_percent & bounded].groupby(["task", "file"]):
+        refuse(
+            part,
+            _off_scale(part),
+            lambda row: (
+                f"The score {row['score']:g} is not on the scale of the others. Make them all "
+                "fractions or all percentages, or give --scale 100 if they are percentages."
+            ),
+        )
+    scales = stated.fillna(1.0).mask(in_percent, 100.0)
     refuse(
         rows,
-        metric.bounded & (rows["score"] > scale * (1 + 1e-9)),
+        bounded & (scores > scales * _ONE),
         lambda row: (
-            f"The score {row['score']:g} is above {scale:g}. Correct it, or give the --scale, or "
-            "--unbounded for a metric with no upper limit."
+            f"The score {row['score']:g} is above {scales[row.name]:g}. Correct it, or give the "
+            "--scale, or --unbounded for a metric with no upper limit."
         ),
     )
-    return float(scale)
+    return scales
 
 
-def _infer_scale(rows: pd.DataFrame) -> float:
-    scores = rows["score"]
-    large = (scores > 1 + 1e-9) | rows["percent"]
+def _off_scale(rows: pd.DataFrame) -> pd.Series:
+    """Of scores that are not all fractions, those that do not fit the rest."""
+    scores, large = rows["score"], rows["large"]
     small = ~large & (scores > 0)
-    if not large.any():
-        return 1
+    if rows["percent"].any():
+        return small
     # True percentages under 1 come with others just above it; stray fractions leave a gap.
     bridged = large.sum() >= max(3, len(rows) / 10) and scores[large].min() < 10
-    if rows["percent"].any():
-        odd = small
-    elif large.sum() <= small.sum():
-        odd = large & (not bridged)
-    else:
-        runs = scores.groupby([rows["model"], rows["mix"]])
-        whole = (runs.transform("size") >= 3) & (runs.transform("max") <= 1)
-        odd = small & whole & (runs.transform("min") > 0.1) & (not bridged)
-    refuse(
-        rows,
-        odd,
-        lambda row: (
-            f"The score {row['score']:g} is not on the scale of the others. Make them all "
-            "fractions or all percentages, or give --scale 100 if they are percentages."
-        ),
+    if bridged or not small.any():
+        return small & False
+    if large.sum() <= small.sum():
+        return large
+    runs = scores.groupby([rows["model"], rows["mix"]])
+    return (
+        (runs.transform("size") >= 3) & runs.transform("min").gt(0.1) & runs.transform("max").le(1)
     )
-    return 100

@@ -19,6 +19,7 @@ class Options:
     - `scale`: 100 if scores are percentages, 1 if they are fractions.
     - `metric`: which of several metrics to read, or the name of the only one.
     - `higher_is_better`, `bounded`: for a metric whose name does not tell.
+    - `task_names`: the task and language of a harness's task: `{"my_task_*": "topic:sw"}`.
     - `only_model`, `only_task`: the names to keep.
     """
 
@@ -29,6 +30,7 @@ class Options:
     metric: str | None = None
     higher_is_better: bool | None = None
     bounded: bool | None = None
+    task_names: Mapping[str, str] = field(default_factory=dict)
     only_model: str | Sequence[str] = ()
     only_task: str | Sequence[str] = ()
 

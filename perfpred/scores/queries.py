@@ -10,15 +10,15 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.languages import find_key
 from perfpred.scores import values
+from perfpred.scores.documents import is_json, json_sheet, load_json
+from perfpred.scores.grids import read_grids
 from perfpred.scores.keys import convert, written_languages
-from perfpred.scores.layouts import is_json
-from perfpred.scores.litmus import is_litmus, json_sheet, load_json, read_litmus
+from perfpred.scores.litmus import is_litmus, read_litmus
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options
 from perfpred.scores.rows import listed
-from perfpred.scores.runs import check_unambiguous, run_columns
+from perfpred.scores.runs import check_unambiguous, run_columns, with_checkpoints
 from perfpred.scores.sheet import Sheet
-from perfpred.scores.sheets import read_grids
 from perfpred.scores.table import CELL
 
 
@@ -52,7 +52,7 @@ def read_queries(
         sheet, frame = Sheet.from_frame(source, "the data frame"), source.reset_index(drop=True)
     else:
         sheet = _sheet(Path(source), options)
-        frame = sheet.body.set_axis(sheet.headers, axis=1).reset_index(drop=True)
+        frame = sheet.frame.reset_index(drop=True)
     roles = sheet.roles(options)
     if "target" not in roles or sheet.body.empty:
         raise InputError(
@@ -62,6 +62,7 @@ def read_queries(
     check_unambiguous(sheet, roles, {"score", *options.columns})
     rows = run_columns(sheet, roles)[0].assign(target=sheet.text(roles["target"][0]))
     rows = rows.assign(**{column: "" for column in CELL if column not in rows})
+    rows = with_checkpoints(rows)
     mixes, meant = written_languages(rows, options.languages)
     keys = {spelling: find_key(text, known) for spelling, text in meant.items()}
     keyed = convert(rows, "mix", lambda mix: keyed_mix(mixes[mix], keys.__getitem__))

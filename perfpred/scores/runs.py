@@ -7,9 +7,12 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.scores import values
+from perfpred.scores.headers import is_summary
 from perfpred.scores.keys import convert
 from perfpred.scores.rows import listed, place, refuse
 from perfpred.scores.sheet import Sheet
+
+_INCIDENTAL = r"date|time|note|comment|host|job|std|^column "
 
 
 def check_unambiguous(sheet: Sheet, roles: dict[str, list[int]], named: Collection[str]) -> None:
@@ -23,26 +26,33 @@ def check_unambiguous(sheet: Sheet, roles: dict[str, list[int]], named: Collecti
 
 
 def run_columns(sheet: Sheet, roles: dict[str, list[int]]) -> tuple[pd.DataFrame, list[int]]:
-    """Each row's `file`, `row` and any `model`, `task` and `mix`; and the columns used."""
+    """Each row's place, and the columns that name its run and repeat; and the columns used."""
     rows = pd.DataFrame({"file": sheet.name, "row": sheet.body.index}, sheet.body.index)
-    used = [role for role in ("model", "task") if role in roles]
+    used = [role for role in ("model", "task", "checkpoint", "seed", "mix") if role in roles]
     for role in used:
         rows[role] = sheet.joined(roles[role])
-    if "checkpoint" in roles:
-        rows["model"] = sheet.joined([*roles.get("model", [])[:1], *roles["checkpoint"]], "@")
-        used.append("checkpoint")
-    if "mix" in roles:
-        rows["mix"] = sheet.text(roles["mix"][0])
-        used.append("mix")
-    elif "pivot" in roles and "size" in roles:
-        rows["mix"] = sheet.text(roles["pivot"][0]).astype(str) + "\n"
-        rows["mix"] += sheet.text(roles["size"][0]).astype(str)
-        rows["mix"] = values.each(rows["mix"], convert(rows, "mix", _pair_up).get)
-        used += ["pivot", "size"]
-    elif "pivot" in roles:
+    if "shots" in roles and (shots := sheet.text(roles["shots"][0])).nunique() > 1:
+        suffix = values.each(shots, lambda n: n and f" ({n.removesuffix('-shot')}-shot)")
+        task = rows["task"].astype(str) if "task" in rows else "task"
+        rows["task"] = task + suffix.astype(str)
+        used.append("shots")
+    if "pivot" in roles and "mix" not in roles:
         rows["mix"] = sheet.text(roles["pivot"][0])
         used.append("pivot")
+        if "size" in roles and not _is_test_size(sheet, roles):
+            rows["mix"] = rows["mix"].astype(str) + "\n" + sheet.text(roles["size"][0]).astype(str)
+            rows["mix"] = values.each(rows["mix"], convert(rows, "mix", _pair_up).__getitem__)
+            used.append("size")
     return rows, [column for role in used for column in roles[role]]
+
+
+def with_checkpoints(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with each `checkpoint` in its model's name, as `NAME@CHECKPOINT`."""
+    if "checkpoint" not in rows:
+        return rows
+    step = values.each(rows["checkpoint"]).astype(str)
+    name = rows["model"].astype(str).replace("", "model")
+    return rows.assign(model=values.each(name.where(step == "", name + "@" + step)))
 
 
 def check_pivots(rows: pd.DataFrame, roles: dict[str, list[int]]) -> None:
@@ -54,25 +64,33 @@ def check_pivots(rows: pd.DataFrame, roles: dict[str, list[int]]) -> None:
             refuse(rows, blank & scored, lambda _: "The pivot is blank. Name it on every row.")
 
 
-def check_repeats(sheet: Sheet, cells: pd.DataFrame, seeds: list[int], unused: list[int]) -> None:
+def check_repeats(
+    sheet: Sheet, cells: pd.DataFrame, roles: dict[str, list[int]], unused: list[int]
+) -> None:
     """Refuse to average rows that a column of unknown meaning, such as `split`, tells apart."""
-    if not unused:
+    factors = [c for c in unused if not re.search(_INCIDENTAL, sheet.label(c).lower())]
+    if not factors:
         return
-    keys = cells.drop(columns=["file", "row"]).assign(**{str(c): sheet.text(c) for c in seeds})
+    keys = cells.drop(columns="row")
     repeated = keys.duplicated()
-    if repeated.mean() < 0.25:
-        return
-    for column in unused:
-        if re.search("date|time", sheet.headers[column], re.IGNORECASE):
-            continue
-        factor = sheet.text(column)[cells.index]
-        if factor.nunique() <= len(cells) / 2 and not keys.assign(_=factor).duplicated().any():
-            name = sheet.label(column)
+    for column in factors if repeated.mean() >= 0.25 else []:
+        name, factor = sheet.label(column), sheet.text(column)[cells.index]
+        explained = repeated & ~keys.assign(factor=factor).duplicated()
+        if explained.any() and factor.nunique() <= len(cells) / 2 and not is_summary(name):
+            tasks = [f"--column 'task={sheet.label(c)}'" for c in [*roles.get("task", []), column]]
             raise InputError(
-                f"{place(cells[repeated].iloc[0])}: this repeats an earlier row but for {name!r} "
+                f"{place(cells[explained].iloc[0])}: this repeats an earlier row but for {name!r} "
                 f"({listed(factor.unique(), 3)}). Average them with --column 'seed={name}', or "
-                f"keep them apart with --column 'task={name}' or --column 'model={name}'."
+                f"keep them apart with {' '.join(tasks)}."
             )
+
+
+def _is_test_size(sheet: Sheet, roles: dict[str, list[int]]) -> bool:
+    """Whether a column that is headed just `size` goes with the target, and not with the pivot."""
+    if "target" not in roles or sheet.headers[roles["size"][0]].lower() != "size":
+        return False
+    sizes, targets = sheet.text(roles["size"][0]), sheet.text(roles["target"][0])
+    return sizes.nunique() > 1 and sizes.groupby(targets).nunique().max() == 1
 
 
 def _pair_up(text: str) -> str:

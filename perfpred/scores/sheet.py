@@ -11,7 +11,7 @@ import pandas as pd
 from perfpred.errors import InputError, unknown
 from perfpred.languages import is_language
 from perfpred.scores import values
-from perfpred.scores.headers import ROLES, heading, is_summary, role_of
+from perfpred.scores.headers import ROLES, VAGUE, heading, is_summary, role_of
 from perfpred.scores.options import Options, as_list
 from perfpred.scores.rows import listed
 
@@ -56,15 +56,20 @@ class Sheet:
         top = [list(map(values.tidy, row)) for row in grid.head(TITLE_ROWS).to_numpy()]
         at = _header_position(top, options)
         headers, body = top[at], grid.iloc[at + 1 :]
-        remark = body[0].str.match(r"#(?!N/A)")
+        remark = body[0].str.startswith("# ")
         if sum(map(bool, headers)) > 1:
-            alone = filled.sum(axis=1)[body.index] == 1
-            remark |= alone & body[0].str.contains(r": | \S+ \S+ \S+ ")
+            alone = body[1].eq("") & body.iloc[:, 2:].eq("").all(axis=1)
+            remark[alone] = body.loc[alone, 0].str.contains(r"^#|: \D| \S+ \S+ \S+ ")
         repeated = body[0] == grid.iloc[at, 0]
         repeated[repeated] = body[repeated].eq(grid.iloc[at]).all(axis=1)
         skipped = [*grid.index[:at], *body.index[remark | repeated]]
         notes = [f"Left out text around the table of {name}: row {listed(skipped)}."]
         return cls(name, headers, body[~(remark | repeated)], tuple(notes if skipped else ()))
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The body under its headers."""
+        return self.body.set_axis(self.headers, axis=1)
 
     def text(self, column: int) -> pd.Series:
         """A column as trimmed text."""
@@ -114,16 +119,17 @@ class Sheet:
         found: dict[str, dict[int, list[int]]] = {}
         for column, header in enumerate(self.headers):
             usual = role_of(header)
+            if header.lower() in VAGUE and not self.holds_languages(column, options.languages):
+                continue
             if usual and usual[0] not in roles and column not in taken:
                 found.setdefault(usual[0], {}).setdefault(usual[1], []).append(column)
         return roles | {role: ranked[min(ranked)] for role, ranked in found.items()}
 
-    def joined(self, columns: list[int], separator: str = " ") -> pd.Series:
+    def joined(self, columns: list[int]) -> pd.Series:
         """The text of several columns as one."""
         text = self.text(columns[0])
         for column in columns[1:]:
-            pairs = text.astype(str) + separator + self.text(column).astype(str)
-            text = values.each(pairs, lambda pair: pair.strip(separator))
+            text = values.each(text.astype(str) + " " + self.text(column).astype(str))
         return text
 
     def _named(self, role: str, names: list[str]) -> list[int]:

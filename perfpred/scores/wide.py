@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores.headers import Heading, heading, resembles_language, role_of
+from perfpred.scores.headers import Heading, heading, is_summary, resembles_language, role_of
 from perfpred.scores.long import without_summaries
 from perfpred.scores.metrics import words
 from perfpred.scores.options import Options
@@ -48,12 +48,11 @@ def read_wide(
         used += roles[role]
     runs, summaries = without_summaries(runs, options.languages)
     left = [c for c in range(len(sheet.headers)) if c not in found and c not in used]
-    left = [column for column in left if column not in roles.get("seed", [])]
     unknown = [column for column in left if column not in roles.get("ignore", [])]
     # A slip such as `jp` stays, so that it is refused with a suggestion and not left out.
     slips = [c for c in unknown if not role_of(sheet.headers[c]) and _is_slip(sheet, c)]
     found = found | {column: Heading(sheet.headers[column]) for column in slips}
-    check_repeats(sheet, runs, roles.get("seed", []), [c for c in unknown if c not in slips])
+    check_repeats(sheet, runs, roles, [c for c in unknown if c not in slips])
 
     rows = _melt(sheet, runs, found, "mix" if orientation == "targets" else "target")
     check_pivots(rows, roles)
@@ -74,7 +73,9 @@ def _orient(
     """The roles, with one for the column of row labels, and what the rows are."""
     spoken_for = {c for role, columns in roles.items() if role != "target" for c in columns}
     free = [c for c in range(len(sheet.headers)) if c not in found and c not in spoken_for]
-    texts = [column for column in free if sheet.is_text(column)]
+    texts = [c for c in free if sheet.is_text(c) and (c < min(found) or not spoken_for)]
+    if not spoken_for and 0 in free and not sheet.is_index(0) and not _is_slip(sheet, 0):
+        texts += [] if is_summary(sheet.headers[0]) else [0]
     labels = next(iter(roles.get("pivot") or roles.get("target") or texts), None)
     if labels is None or "mix" in roles:
         return roles, "pivots" if "mix" in roles else "models"

@@ -48,7 +48,9 @@ def _facts(table: ScoreTable) -> dict[str, dict[str, object]]:
         needed |= {fact for fact, value in asdict(usual).items() if value != metrics[task][fact]}
         needed |= {"name"} if metric.name != "score" else set()
     return {
-        "metric" if fact == "name" else fact: {task: metrics[task][fact] for task in metrics}
+        {"name": "metric", "scale": "score_scale"}.get(fact, fact): {
+            task: metrics[task][fact] for task in metrics
+        }
         for fact in ("name", "scale", "higher_is_better", "bounded", "chance")
         if fact in needed
     }

@@ -1,0 +1,141 @@
+"""Turn CSV, Markdown and xlsx files into grids of cells, whatever the cells mean."""
+
+import csv
+import gzip
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.scores import limits
+from perfpred.scores.values import tidy
+
+WORKBOOKS = (".xlsx", ".xlsm")
+
+_SEPARATORS = "\t;|,"
+_RULE = re.compile(r"(?=.*\|)(?=.*-)[-:|+ \t]+")
+_MARKUP = re.compile(r"\[([^\[\]]*)\]\([^()]*\)|\*\*|`|</?(?:b|u|i|em|strong|ins)>")
+
+
+def read_text(path: Path, limit: int = limits.BYTES) -> str:
+    """The text of a UTF-8 file, unpacked if its name ends in `.gz`."""
+    limits.check(path.stat().st_size, limit, "bytes", str(path))
+    try:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            data = bytearray()
+            while block := file.read(2**24):
+                data += block
+                limits.check(len(data), limit, "bytes", str(path))
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8 or as xlsx.") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is damaged ({error}). Pack it again.") from error
+
+
+def read_grids(path: Path) -> dict[str, pd.DataFrame]:
+    """Each sheet or table of a file by its title: text cells, indexed by row number from 1."""
+    if path.suffix.lower() in WORKBOOKS:
+        return _workbook(path)
+    text = read_text(path)
+    if "\r" in text:
+        text = re.sub(r"\r+\n?", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
+        text = text.replace("\r", "\n")
+    limits.check(text.count("\n"), limits.ROWS, "rows", str(path))
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8 or as xlsx.")
+    head = text[: 2**21].split("\n", 200)[:200]
+    if path.suffix.lower() in (".md", ".markdown") or any(map(_RULE.fullmatch, head)):
+        return dict(_markdown(text))
+    return {"": _delimited(text, head, path)}
+
+
+def _delimited(text: str, head: list[str], path: Path) -> pd.DataFrame:
+    def fields(separator: str) -> list[int]:
+        return [len(row) for row in csv.reader(head, delimiter=separator, skipinitialspace=True)]
+
+    def regular_lines(separator: str) -> int:
+        return max(Counter(n for n in fields(separator) if n > 1).values(), default=0)
+
+    try:
+        separator = max(_SEPARATORS, key=regular_lines)
+        if not regular_lines(separator) and regular_lines(" ") > 1:
+            separator = " "
+        width = max(fields(separator), default=0) or 1
+        limits.check(width, limits.COLUMNS, "columns", str(path))
+        limits.check(width * text.count("\n"), limits.FIELDS, "cells", str(path))
+        grid = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=separator,
+            names=range(width),
+            dtype=str,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except (csv.Error, pd.errors.ParserError) as error:
+        cause = str(error).rpartition("error: ")[2].strip()
+        raise InputError(f"{path}: {cause}. Check the quotes and separators there.") from error
+    return grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
+
+
+def _markdown(text: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each pipe table, under the heading before it."""
+    heading, titles = "", Counter[str]()
+    for is_table, block in groupby(enumerate(text.split("\n"), 1), lambda line: "|" in line[1]):
+        lines = dict(block)
+        if not is_table:
+            headings = [line.strip("# ") for line in lines.values() if line.startswith("#")]
+            heading = headings[-1] if headings else heading
+        elif any(map(_RULE.fullmatch, lines.values())):
+            cells = {n: _cells(line) for n, line in lines.items() if not _RULE.fullmatch(line)}
+            titles[heading] += 1
+            title = heading if titles[heading] == 1 else f"{heading} {titles[heading]}".strip()
+            yield title, pd.DataFrame.from_dict(cells, orient="index").fillna("")
+
+
+def _cells(line: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
+    plain = (_MARKUP.sub(lambda link: link[1] or "", cell).strip() for cell in cells)
+    return [re.sub(r"\\([|_*])", r"\1", re.sub(r"^([*_]+)(.+?)\1$", r"\2", cell)) for cell in plain]
+
+
+def _workbook(path: Path) -> dict[str, pd.DataFrame]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check(unpacked, limits.SLOW_BYTES, "bytes when unpacked", str(path))
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            return {sheet.title: _worksheet(sheet, path) for sheet in workbook.worksheets}
+    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
+        raise InputError(f"{path} is not an xlsx workbook ({error}). Save it again.") from error
+
+
+def _worksheet(sheet: Any, path: Path) -> pd.DataFrame:
+    sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
+    rows, width = {}, 0
+    for number, row in enumerate(islice(sheet.iter_rows(), 2**20), 1):
+        cells = [_shown(cell) for cell in row]
+        if any(cells):
+            rows[number], width = cells, max(width, len(cells))
+            limits.check(width * len(rows), limits.FIELDS, "cells", str(path))
+    return pd.DataFrame.from_dict(rows, orient="index").fillna("")
+
+
+def _shown(cell: Any) -> str:
+    """A cell's text. A number formatted as a percentage is stored as a fraction."""
+    if isinstance(cell.value, int | float) and cell.number_format.endswith("%"):
+        return f"{cell.value * 100:.15g}%"
+    return tidy(cell.value)

@@ -1,0 +1,61 @@
+"""Put what several files hold into one set of raw rows."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.scores import harness
+from perfpred.scores.options import Options
+from perfpred.scores.rows import Rows
+
+
+def merge(found: Sequence[Rows | harness.Result], options: Options) -> Rows:
+    """All rows together. The profile is kept if every table has the same one."""
+    parts = [each for each in found if isinstance(each, Rows)]
+    if results := [each for each in found if isinstance(each, harness.Result)]:
+        parts.append(_settled(results, options))
+    elif options.task_names:
+        raise InputError("--task-name is for a harness's files. For a table, use --language.")
+    if len(parts) == 1:
+        return parts[0]
+    parts = _told_apart(parts)
+    profiles = {part.profile for part in parts}
+    return Rows(
+        pd.concat([part.frame for part in parts], ignore_index=True),
+        "scores",
+        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        {spelling: key for part in parts for spelling, key in part.meanings.items()},
+        profiles.pop() if len(profiles) == 1 else None,
+    )
+
+
+def _settled(results: list[harness.Result], options: Options) -> Rows:
+    reading = harness.settle(results, metric=options.metric, tasks=options.task_names)
+    facts = pd.DataFrame(map(asdict, reading.metrics.values()), list(reading.metrics))
+    rows = reading.rows.join(facts.rename(columns={"name": "metric"}), on="task")
+    return Rows(rows.rename(columns={"origin": "file"}), "results", reading.notes)
+
+
+def _told_apart(parts: list[Rows]) -> list[Rows]:
+    """Each table with its own name as the task or model that it leaves unnamed.
+
+    Otherwise `xnli.csv` and `xcopa.csv` would be averaged as repeats of each other.
+    """
+    names = [Path(part.name).name for part in parts]
+    if len(set(names)) < len({part.name for part in parts}):
+        names = [part.name for part in parts]
+    given = [
+        {c for c in ("model", "task", "mix") if c in part.frame and part.frame[c].ne("").any()}
+        for part in parts
+    ]
+    named_somewhere = set().union(*given) - {"mix"}
+    told = []
+    for part, name, has in zip(parts, names, given, strict=True):
+        blank = sorted({"task" if has - {"task"} else "model", *named_somewhere} - has)
+        notes = [f"Took {name!r} as the {' and '.join(blank)} of its table."] if blank else []
+        frame = part.frame.assign(**dict.fromkeys(blank, name))
+        told.append(replace(part, frame=frame, notes=(*part.notes, *notes)))
+    return told
