@@ -20,7 +20,7 @@ from perfpred.collect.head import LinearHead
 from perfpred.collect.tasks import Task, open_task
 from perfpred.errors import InputError
 from perfpred.progress import track
-from perfpred.scores.mixes import join_mix
+from perfpred.scores.mixes import Amounts, join_mix, written_amounts
 from perfpred.version import __version__
 
 if TYPE_CHECKING:
@@ -71,10 +71,11 @@ def collect_scores(
     seeds = list(dict.fromkeys(map(int, seeds)))
     if not seeds or min(seeds) < 0:
         raise InputError("Give at least one seed, and none below 0.")
-    listed = [_amounts(mix) for mix in mixes] if isinstance(mixes, Iterable) else []
+    listed = [written_amounts(mix) for mix in mixes] if isinstance(mixes, Iterable) else []
     if bool(pivots) == bool(listed) or (pivots and isinstance(mixes, Iterable)):
         raise InputError("Give either pivots, with or without a number of mixes, or listed mixes.")
-    pivot_labels = _labels(source, pivots or [pivot for mix in listed for pivot in mix], "train")
+    chosen = [_sentences(source, mix) for mix in listed]
+    pivot_labels = _labels(source, pivots or [pivot for mix in listed for pivot, _ in mix], "train")
     target_labels = _labels(source, targets or source.having("test"), "test")
     corpus = Corpus(source, list(pivot_labels), list(target_labels), centre=method.centre)
 
@@ -82,11 +83,8 @@ def collect_scores(
     if mixes is None:
         plan = {label: {pivot: sizes[pivot]} for pivot, label in pivot_labels.items()}
     else:
-        chosen = (
-            design_mixes(sizes, mixes, seed=seeds[0])
-            if isinstance(mixes, int)
-            else [_in_task(source, mix) for mix in listed]
-        )
+        if isinstance(mixes, int):
+            chosen = design_mixes(sizes, mixes, seed=seeds[0])
         plan = {join_mix({pivot_labels[p]: n for p, n in mix.items()}): mix for mix in chosen}
     runs = _plan_runs(corpus, plan, seeds, repeated, method)
 
@@ -128,23 +126,15 @@ def _labels(task: Task, spellings: Iterable[str], split: str) -> dict[str, str]:
     return labels
 
 
-def _amounts(mix: Mix | str) -> dict[str, int]:
-    """A mix's sentences per pivot, without the pivots that have none."""
-    text = mix if isinstance(mix, str) else ",".join(f"{p}:{n:.15g}" for p, n in mix.items())
-    parts = [[side.strip() for side in part.split(":")] for part in text.split(",")]
-    if any(len(part) != 2 or not part[1].isdecimal() for part in parts):
-        raise InputError(f"The mix {text!r} needs whole numbers of sentences, as in en:500,hi:100.")
-    amounts = {pivot: int(amount) for pivot, amount in parts if int(amount)}
-    if not amounts or len({pivot for pivot, _ in parts}) < len(parts):
-        raise InputError(f"The mix {text!r} needs some sentences, and each pivot once.")
-    return amounts
-
-
-def _in_task(task: Task, mix: Mapping[str, int]) -> dict[str, int]:
-    found = {task.find(pivot, "train"): amount for pivot, amount in mix.items()}
-    if len(found) < len(mix):
-        raise InputError(f"The mix {join_mix(mix)!r} names one language twice.")
-    return found
+def _sentences(task: Task, mix: Amounts) -> dict[str, int]:
+    """A mix's number of sentences per pivot, by the task's spelling."""
+    whole = {task.find(pivot, "train"): int(n) for pivot, n in mix if n and n.is_integer()}
+    if not whole or len(whole) < len(mix):
+        raise InputError(
+            f"The mix of {', '.join(pivot for pivot, _ in mix) or 'nothing'} needs each pivot "
+            "once, with a whole number of sentences, as in en:500,hi:100."
+        )
+    return whole
 
 
 def _plan_runs(

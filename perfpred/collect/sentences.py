@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from perfpred.errors import InputError
+from perfpred.scores.grids import read_text
 
 SUFFIXES = (".csv", ".tsv")
-LARGEST_FILE = 512 * 2**20
 _COLUMNS = {"text": "text", "sentence": "text", "label": "label", "category": "label"}
 
 
@@ -42,10 +42,7 @@ def read_parallel(folder: Path) -> dict[str, list[str]]:
     paths = sorted(folder.glob("[!.]*.txt"))
     if not paths:
         raise InputError(f"{folder} has no files such as en.txt and sw.txt.")
-    texts = {
-        path.stem: [text for line in _text(path).split("\n") if (text := line.strip())]
-        for path in paths
-    }
+    texts = {path.stem: [text for line in _lines(path) if (text := line.strip())] for path in paths}
     expected = len(texts[paths[0].stem])
     for path in paths:
         if len(texts[path.stem]) != expected:
@@ -60,7 +57,7 @@ def read_parallel(folder: Path) -> dict[str, list[str]]:
 
 def _rows(path: Path, needed: list[str]) -> list[tuple[int, list[str]]]:
     """The line number and cells of the header, and of each row under it that holds anything."""
-    lines = io.StringIO(_text(path)).readlines()
+    lines = _lines(path)
     start, separator = _find_header(path, lines, needed)
     reader = csv.reader(lines[start:], delimiter=separator, strict=True, skipinitialspace=True)
     rows, line = [], start + 1
@@ -86,10 +83,5 @@ def _find_header(path: Path, lines: list[str], needed: list[str]) -> tuple[int, 
     raise InputError(f"{path} needs a header row that names the columns {' and '.join(needed)}.")
 
 
-def _text(path: Path) -> str:
-    if path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"{path} is over {LARGEST_FILE >> 20} MiB. Give a sample of it.")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from error
+def _lines(path: Path) -> list[str]:
+    return io.StringIO(read_text(path), newline=None).readlines()
