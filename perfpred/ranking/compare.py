@@ -23,6 +23,7 @@ from perfpred.ranking.grid import Array, Grid, Ties, Weigh
 from perfpred.ranking.result import Ranking
 from perfpred.ranking.significance import compare_pairs, friedman
 from perfpred.scores import ScoreTable, Source, read_scores
+from perfpred.scores.mixes import spell_mix
 from perfpred.scores.rows import listed
 
 DEFAULT_SCORES = "sib200/llms"
@@ -144,7 +145,8 @@ def _ranked_cells(
     group = {task: named.get(task) or re.split(r":| \(", task)[0] for task in table.metrics}
     scale = rows["task"].map({task: metric.scale for task, metric in table.metrics.items()})
     rows = rows.assign(target=rows["target"].map(table.labels), group=rows["task"].map(group))
-    rows = rows.rename(columns={"target": "language"})
+    mixes = {mix: spell_mix(mix, table.labels) for mix in table.mixes}
+    rows = rows.assign(mix=rows["mix"].map(mixes)).rename(columns={"target": "language"})
     return rows.merge(pd.DataFrame({"model": grid.models}), "cross").assign(
         score=(grid.scores * scale.to_numpy(float)[:, None]).round(10).ravel(),
         rank=ranks.ravel(),

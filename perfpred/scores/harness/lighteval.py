@@ -1,5 +1,6 @@
-"""Results of lighteval, whose tasks are keyed `SUITE|TASK|SHOTS` or, from 0.13, `TASK|SHOTS`."""
+"""Results of lighteval, whose tasks are keyed `SUITE|TASK|SHOTS` or, of late, `TASK|SHOTS`."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ from perfpred.scores.harness.result import Result, model_name, timestamp
 def read(document: dict[str, Any], path: Path) -> list[Result]:
     """One result per task and average."""
     general = document.get("config_general") or {}
-    loaded = general.get("model_config") or general.get("config") or {}
+    loaded = general.get("model_config") or {}
     model = model_name(str(general.get("model_name") or ""), loaded.get("revision"))
+    commit = re.fullmatch("[0-9a-f]{40}", general.get("model_sha") or "")  # in older releases
     configs = {_split(key)[0]: config for key, config in document.get("config_tasks", {}).items()}
     results = []
     for key, values in document["results"].items():
@@ -26,6 +28,7 @@ def read(document: dict[str, Any], path: Path) -> list[Result]:
                 is_group=task == "all" or task.endswith(":_average"),
                 shots=shots,
                 examples=general.get("max_samples"),
+                weights=commit[0] if commit else "",
                 started=timestamp(path),
             )
         )

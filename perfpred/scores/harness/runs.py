@@ -11,8 +11,8 @@ from perfpred.scores.rows import listed
 
 def sift(results: list[Result], notes: list[str]) -> list[Result]:
     """The results that count, each under its model's one name. Decisions are added to `notes`."""
-    steps = (_drop_groups, _name_unnamed, _merge_names, _drop_samples, _part_setups, _drop_trials)
-    for step in steps:
+    steps = (_name_unnamed, _merge_names, _drop_samples, _part_commits, _part_setups)
+    for step in (_drop_groups, *steps, _drop_trials):
         results = step(results, notes)
     return results
 
@@ -72,6 +72,18 @@ def _drop_samples(results: list[Result], notes: list[str]) -> list[Result]:
     computed = (result.path.name for result in kept if result.per_example)
     note(notes, "Accuracy computed from the examples in", computed)
     return kept
+
+
+def _part_commits(results: list[Result], notes: list[str]) -> list[Result]:
+    """Make checkpoints of the commits of one name, if they ran the same task."""
+    known = (result for result in results if result.weights and "@" not in result.model)
+    runs = _grouped(known, lambda result: (result.model, result.task))
+    varied = {same[0].model for same in runs if len({result.weights for result in same}) > 1}
+    note(notes, "Run at several commits, which are kept apart as checkpoints", varied)
+    return [
+        replace(r, model=f"{r.model}@{r.weights[:7]}") if r.weights and r.model in varied else r
+        for r in results
+    ]
 
 
 def _part_setups(results: list[Result], notes: list[str]) -> list[Result]:

@@ -189,3 +189,8 @@ def test_every_published_score_is_read(mirror, owner, models):
     table = read_scores(mirror / owner)
     assert sorted(table.frame["score"]) == pytest.approx(sorted(reported))
     assert table.frame["model"].nunique() == models
+
+
+def test_two_commits_of_one_name_are_not_averaged(run):
+    table = read_scores([run({"xnli_de": 0.4}, sha="a" * 40), run({"xnli_de": 0.6}, sha="b" * 40)])
+    assert list(table.frame["model"]) == ["m@aaaaaaa", "m@bbbbbbb"]
