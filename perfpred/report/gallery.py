@@ -1,0 +1,77 @@
+"""Every picture that an evaluation has the data for."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from perfpred.evaluation import Evaluation
+from perfpred.features import Profile
+from perfpred.features.builtin import GENERIC
+from perfpred.predictors.sheets import Sheets
+from perfpred.report import error_plots, plot_data, profile_plots
+from perfpred.report.heat_map import heat_map
+from perfpred.scores import ScoreTable
+
+MOST_SHEETS = 3
+
+
+def pictures(
+    evaluation: Evaluation, *, importances: pd.DataFrame | None = None
+) -> dict[str, Figure]:
+    """The pictures that make sense for this evaluation, under names fit for files.
+
+    `importances` is what a trained predictor's method of that name returns.
+    """
+    table, profile = evaluation.table, evaluation.profile
+    return {
+        **heat_maps(table, profile, "family"),
+        **heat_maps(table, profile, "size"),
+        **predictor_pictures(evaluation, importances),
+        **profile_pictures(table, profile),
+    }
+
+
+def heat_maps(table: ScoreTable, profile: Profile, order: plot_data.Order) -> dict[str, Figure]:
+    """A heat map for each of the largest tasks, or models and tasks; later ones are numbered."""
+    sheets = sorted(Sheets(table).all, key=lambda sheet: -len(sheet.table))
+    drawn = {}
+    for number, sheet in enumerate(sheets[:MOST_SHEETS], 1):
+        title = (
+            f"Measured scores, by {'language family' if order == 'family' else 'amount of text'}"
+        )
+        if len(sheets) > 1:
+            names = sheet.table.frame.iloc[0][["model", "task"]].drop(
+                sheet.run_column, errors="ignore"
+            )
+            title += f" ({number} of {len(sheets)}): {', '.join(filter(None, names))}"
+        grid = plot_data.score_grid(sheet, profile, order)
+        name = f"scores-by-{order}" + f"-{number}" * (number > 1)
+        drawn[name] = heat_map(grid, sheet.metric, title, families=order == "family")
+    return drawn
+
+
+def predictor_pictures(
+    evaluation: Evaluation, importances: pd.DataFrame | None
+) -> dict[str, Figure]:
+    """Errors, calibration and importances."""
+    drawn = {}
+    if evaluation.rows["predictor"].nunique() > 1:
+        if len(errors := plot_data.language_errors(evaluation)):
+            drawn["errors-by-language"] = error_plots.errors_by_language(errors)
+        if len(errors := plot_data.known_score_errors(evaluation)) > 1:
+            drawn["error-by-known-scores"] = error_plots.error_by_known_scores(errors)
+    if len(curves := plot_data.coverage_curves(evaluation)):
+        drawn["calibration"] = error_plots.calibration(curves)
+    if importances is not None and importances["importance"].sum() > 0:
+        drawn["importances"] = error_plots.importance_by_group(importances)
+    return drawn
+
+
+def profile_pictures(table: ScoreTable, profile: Profile) -> dict[str, Figure]:
+    """Pre-training sizes and type counts, if the profile is that of a real model."""
+    drawn = {}
+    measures = plot_data.language_measures(table, profile)
+    if profile.lists_pretraining and measures["data_size"].notna().any():
+        drawn["pretraining-sizes"] = profile_plots.pretraining_sizes(measures, profile.name)
+    if profile.name != GENERIC and measures["types"].notna().any():
+        drawn["type-counts"] = profile_plots.type_counts(measures, profile.name)
+    return drawn
