@@ -86,9 +86,9 @@ def write_json(path: str | Path, value: Any) -> None:
 
 def write_csv(path: str | Path, frame: pd.DataFrame) -> None:
     """Write a frame atomically, with an apostrophe before text that a spreadsheet would run."""
-    safe = frame.copy()
-    for column in frame.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = frame[column].map({v: inert(v) for v in frame[column].dropna().unique()})
+    safe = frame.set_axis(range(frame.shape[1]), axis=1)
+    for column, cells in safe.select_dtypes(exclude=["number", "bool"]).items():
+        safe[column] = cells.map({v: inert(v) for v in cells.dropna().unique()})
     safe.columns = [inert(column) for column in frame.columns]
     write_text(path, safe.to_csv(index=False, lineterminator="\n"))
 
@@ -100,4 +100,5 @@ def inert(value: object) -> object:
 
 def safe_name(name: str) -> str:
     """A task's or model's name as one harmless part of a path."""
-    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:100] or "unnamed"
+    harmless = re.sub(r"[^\w.-]+", "-", name).strip(".-")
+    return harmless.encode()[:100].decode(errors="ignore") or "unnamed"

@@ -29,7 +29,9 @@ _NO_USUAL_REGION = {"por", "spa"}
 def resolve(spelling: str) -> Language:
     """The language that a code, tag, treebank or English name stands for, or an `InputError`."""
     if language := _parse(spelling):
-        return language
+        usual = codes.usual_region(language.code, language.script)
+        implied = language.variety == usual and language.code not in _NO_USUAL_REGION
+        return replace(language, variety="") if implied else language
     near = suggestions(spelling)
     hint = f"Did you mean {' or '.join(near)}?" if near else "Use an ISO 639 code or English name."
     raise InputError(f"Unknown language {spelling[:LONGEST]!r}. {hint}")
@@ -59,11 +61,14 @@ def written_code(spelling: str) -> str:
 def find_key(spelling: str, known: Collection[str] = ()) -> str:
     """The key of a spelling, as a table with the `known` keys has it.
 
-    Beyond `match`, this finds a member that the table keeps apart from its macrolanguage.
+    Beyond `match`, this finds a member that the table keeps apart from its macrolanguage, and
+    never takes `en-US`, whose key has no variety, for `en-GB`.
     """
     language = resolve(spelling)
-    member = replace(language, variety=language.variety or written_code(spelling))
-    return member.key if member.key in known else match(language.key, known)
+    written = _parse(spelling) or language
+    member = replace(written, variety=written.variety or written_code(spelling))
+    found = match(member.key if member.key in known else written.key, known)
+    return found if found in known else language.key
 
 
 @lru_cache(maxsize=65536)
@@ -132,6 +137,4 @@ def _from_name(name: str) -> Language | None:
 
 
 def _language(code: str, script: str, region: str = "") -> Language:
-    script = script or codes.usual_script(code, region)
-    implied = code not in _NO_USUAL_REGION and region == codes.usual_region(code, script)
-    return Language(code, script, "" if implied else region)
+    return Language(code, script or codes.usual_script(code, region), region)

@@ -96,6 +96,8 @@ def heading(header: str, meanings: Mapping[str, str]) -> Heading:
     if header in meanings:
         return Heading(header)
     text, is_stderr = _STDERR.subn("", re.sub(r" ?[(\[]%[)\]]$| %$", "", header))
+    if role_of(text) and text != "to":
+        return Heading()
     if is_summary(text) or text.lower() in _NOT_SCORES or _OTHER_SPREAD.search(text):
         return Heading()
     splits = [(text[: cut.start()], text[cut.end() :]) for cut in re.finditer(r"[-_ ./:(]+", text)]
@@ -111,7 +113,9 @@ def heading(header: str, meanings: Mapping[str, str]) -> Heading:
 
 def resembles_language(header: str) -> bool:
     """Whether a header that is no language was probably meant as one: `jp`, `Swahilli`."""
-    if is_summary(header) or header.lower() in _NOT_SCORES or names_metric(header):
+    if is_summary(header) or header.lower() in _NOT_SCORES:
+        return False
+    if names_metric(header) or is_language(header):
         return False
     coded = re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2}|[-_][A-Z][a-z]{3})?", header)
     return bool(coded or (len(header) > 5 and suggestions(header)))

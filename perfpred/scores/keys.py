@@ -9,7 +9,8 @@ from typing import TypeVar
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.languages import Language, match, resolve
+from perfpred.languages import Language, find_key, resolve
+from perfpred.languages.codes import NO_SCRIPT
 from perfpred.languages.spellings import written_code
 from perfpred.scores import limits
 from perfpred.scores.mixes import Amounts, written_amounts
@@ -84,7 +85,11 @@ def assign_keys(
             )
     apart = {keys[spelling] for pair in pairs for spelling in pair}
     for family in families:
-        keys.update(_unify({spelling: keys[spelling] for spelling in family}, apart))
+        others = {keys[spelling] for spelling in family}
+        for spelling in family:
+            found = find_key(meant[spelling], others - {keys[spelling]})
+            if keys[spelling] not in apart and _detail(found) > _detail(keys[spelling]):
+                keys[spelling] = found
     return keys
 
 
@@ -107,16 +112,7 @@ def _members_apart(pair: Mapping[str, str]) -> dict[str, str]:
     return {s: replace(language, variety=c).key for s, c in codes.items() if c != language.code}
 
 
-def _unify(keys: Mapping[str, str], apart: Collection[str]) -> dict[str, str]:
-    """Move each spelling of one code to the only more specific key that it matches."""
-    unified = {}
-    for spelling, key in keys.items():
-        found = match(key, set(keys.values()) - {key})
-        if key not in apart and _detail(found) > _detail(key):
-            unified[spelling] = found
-    return unified
-
-
 def _detail(key: str) -> int:
+    """How much a key says beyond its code."""
     language = Language.from_key(key)
-    return bool(language.variety) + (language.script != "Zzzz")
+    return bool(language.variety) + (language.script != NO_SCRIPT)

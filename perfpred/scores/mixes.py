@@ -12,7 +12,9 @@ Amounts = list[tuple[str, float | None]]
 """Pivots as written, each with its amount; None for a lone pivot of no stated size."""
 
 # A comma before a digit is part of a number, and one inside brackets part of a name.
-_BETWEEN_PIVOTS = re.compile(r"[;|\n]|(?<=\d) +(?=[^\W\d]{2})|[,+](?! ?\d)(?![^()]{0,40}\))")
+_BETWEEN_PIVOTS = re.compile(
+    r"[;|\n]|(?:(?<=\d)|(?<=\dk)) +(?=[^\W\d]{2})|[,+](?! ?\d)(?![^()]{0,40}\))"
+)
 _QUOTING = str.maketrans("", "", '{}[]"')
 
 

@@ -53,7 +53,10 @@ def read_quietly(sources: Sequence[Any], options: Options) -> ScoreTable:
     if not sources:
         raise InputError("No scores were given. Name a file, a folder or a table of the catalogue.")
     notes: list[str] = []
-    rows = merge([found for source in sources for found in _read(source, options, notes)], options)
+    numbered = enumerate(sources, 1) if len(sources) > 1 else [(0, sources[0])]
+    rows = merge(
+        [each for n, source in numbered for each in _read(source, n, options, notes)], options
+    )
     table = build_table(
         rows.frame,
         name="+".join(dict.fromkeys(map(_name, sources)))[:100],
@@ -82,12 +85,14 @@ def _entry(source: object) -> Entry | None:
     return entries()[str(source)] if listed_name and not Path(str(source)).is_file() else None
 
 
-def _read(source: Any, options: Options, notes: list[str]) -> list[Found]:
+def _read(source: Any, number: int, options: Options, notes: list[str]) -> list[Found]:
+    """What one source holds. Its `number` among several tells apart those that have no path."""
+    suffix = f" {number}" if number else ""
     if isinstance(source, ScoreTable):
-        found = read_sheet(Sheet.from_frame(long_form(source), source.name), Options())
+        found = read_sheet(Sheet.from_frame(long_form(source), source.name + suffix), Options())
         return _changed(found, notes=source.notes, profile=source.profile)
     if isinstance(source, pd.DataFrame):
-        return read_sheet(Sheet.from_frame(source, "DataFrame"), options)
+        return read_sheet(Sheet.from_frame(source, f"DataFrame{suffix}"), options)
     if not isinstance(source, str | os.PathLike) or source == "":
         raise InputError(f"Cannot read scores from {source!r:.60}. Give a path or a data frame.")
     if entry := _entry(source):

@@ -64,7 +64,14 @@ class Sheet:
         repeated[repeated] = body[repeated].eq(grid.iloc[at]).all(axis=1)
         skipped = [*grid.index[:at], *body.index[remark | repeated]]
         notes = [f"Left out text around the table of {name}: row {listed(skipped)}."]
-        return cls(name, headers, body[~(remark | repeated)], tuple(notes if skipped else ()))
+        sheet = cls(name, headers, body[~(remark | repeated)], tuple(notes if skipped else ()))
+        last = len(headers) - 1
+        if not headers[last] and sheet.is_numeric(last):
+            raise InputError(
+                f"{name}, row {sheet.body[last].ne('').idxmax()}: it has more cells than the header. "
+                "Give each column a header, and put quotes around a cell that has a comma."
+            )
+        return sheet
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -143,25 +150,25 @@ class Sheet:
 
 
 def _header_position(top: list[list[str]], options: Options) -> int:
-    """The first row that reads as a header, and is not a short title above a wider table."""
+    """The first row that reads as a header, for choice one that is as wide as the table."""
     widths = [sum(map(bool, row)) for row in top]
     usual = int(np.median(widths))
-    wide = [i for i, width in enumerate(widths) if width >= usual - 1 and top[i][0][:2] != "# "]
+    rows = [i for i, row in enumerate(top) if widths[i] >= min(2, usual) and row[0][:2] != "# "]
+    rows.sort(key=lambda i: widths[i] < usual - 1)
+    return next((i for i in rows if _is_header(top[i], options)), rows[0] if rows else 0)
+
+
+def _is_header(row: list[str], options: Options) -> bool:
+    cells = [cell for cell in row if cell][:200]
     named = {name.casefold() for names in options.columns.values() for name in as_list(names)}
-    for position in wide:
-        if (widths[position] > 1 or usual == 1) and _is_header(
-            top[position], named, options.languages
-        ):
-            return position
-    return next((i for i in wide if widths[i] > 1), 0)
-
-
-def _is_header(row: list[str], named: set[str], meanings: Mapping[str, str]) -> bool:
-    cells = [cell for cell in row if cell]
-    roles = [role[0] for role in map(role_of, cells) if role]
     if any(cell.casefold() in named for cell in cells):
         return True
-    languages = sum(bool(heading(cell, meanings).language) for cell in cells[:200])
-    if "target" in roles:
-        return len(cells) > 2 or not languages
-    return languages >= max(1, min(len(cells), 200) / 4) and (languages > 1 or len(cells) < 3)
+    roles = {role[0] for role in map(role_of, cells) if role}
+    rest = [cell for cell in cells if not role_of(cell) and len(cell) < 200]
+    if "score" in roles or ("target" in roles and len(cells) != 2):
+        return True
+    languages = [cell for cell in rest if heading(cell, options.languages).language]
+    if "target" in roles:  # Unless it is a title such as "Language, English".
+        return all(len(cell) < 4 for cell in languages)
+    has_numbers = values.numbers(pd.Series(rest, dtype=object))["value"].notna().any()
+    return len(languages) >= max(1, len(cells) / 4) and not has_numbers

@@ -16,6 +16,9 @@ from perfpred.scores.rows import Rows, listed
 from perfpred.scores.runs import check_pivots, check_repeats, check_unambiguous, run_columns
 from perfpred.scores.sheet import Sheet
 
+_PIVOT_WORDS = {"pivot", "source", "src", "train", "trained", "training"}
+_TARGET_WORDS = {"target", "targets", "tgt", "trg", "test", "eval"}
+
 
 def language_columns(
     sheet: Sheet, roles: dict[str, list[int]], options: Options
@@ -80,15 +83,17 @@ def _orient(
     if labels is None or "mix" in roles:
         return roles, "pivots" if "mix" in roles else "models"
 
+    corner = set(words(re.split(r"[\\/]", sheet.headers[labels])[0]))
     stated = "pivot" in roles or "target" in roles
-    corner = words(re.split(r"[\\/]", sheet.headers[labels])[0])
+    # Beside a column of models, one of remarks may hold words that are codes: new, old, sft.
+    possible = "model" not in roles or not corner or corner & (_PIVOT_WORDS | _TARGET_WORDS)
+    orientation: str
     if options.rows:
         orientation = options.rows
-    elif not stated and not sheet.holds_languages(labels, options.languages):
-        orientation = "models"
+    elif stated or (possible and sheet.holds_languages(labels, options.languages)):
+        orientation = "targets" if corner & _TARGET_WORDS and "pivot" not in roles else "pivots"
     else:
-        is_target = not {"target", "targets", "tgt", "trg", "test", "eval"}.isdisjoint(corner)
-        orientation = "targets" if is_target and "pivot" not in roles else "pivots"
+        orientation = "models"
     roles = {role: columns for role, columns in roles.items() if role not in ("pivot", "target")}
     if orientation == "models" and "model" in roles:
         return roles, orientation

@@ -10,7 +10,7 @@ from perfpred.errors import InputError
 from perfpred.files import write_csv
 from perfpred.languages import is_language, resolve
 from perfpred.scores.headers import is_summary
-from perfpred.scores.metrics import describe
+from perfpred.scores.metrics import describe, find_scales
 from perfpred.scores.options import Options
 from perfpred.scores.table import ScoreTable
 
@@ -25,13 +25,14 @@ def write_scores(table: ScoreTable, path: str | Path) -> None:
 def long_form(table: ScoreTable) -> pd.DataFrame:
     """`table.to_frame()` less the columns that say nothing, plus those that reading needs."""
     frame = table.to_frame()
+    scales_tell = _scales_tell(table, frame)
     idle = {"model": "", "task": "", "mix": "", "repeats": 1}
     frame = frame.drop(columns=[c for c, value in idle.items() if frame[c].eq(value).all()])
     if frame["stderr"].isna().all():
         frame = frame.drop(columns="stderr")
     if table.kind == "pivots" and "" not in table.mixes:
         frame = frame.rename(columns={"mix": "pivot"})
-    for column, by_task in _facts(table).items():
+    for column, by_task in _facts(table, scales_tell).items():
         frame[column] = table.frame["task"].map(by_task)
     if read_as := {label: key for key, label in table.labels.items() if not _tells(label, key)}:
         # Once is enough, and on every row it would dwarf the scores.
@@ -39,7 +40,7 @@ def long_form(table: ScoreTable) -> pd.DataFrame:
     return frame
 
 
-def _facts(table: ScoreTable) -> dict[str, dict[str, object]]:
+def _facts(table: ScoreTable, scales_tell: bool) -> dict[str, dict[str, object]]:
     """Each fact of the metrics, by task, unless a reader would find it unaided."""
     metrics = {task: asdict(metric) for task, metric in table.metrics.items()}
     needed = set()
@@ -47,6 +48,7 @@ def _facts(table: ScoreTable) -> dict[str, dict[str, object]]:
         usual = describe(pd.DataFrame({"task": [task], "metric": metric.name}), Options())
         needed |= {fact for fact, value in asdict(usual).items() if value != metrics[task][fact]}
         needed |= {"name"} if metric.name != "score" else set()
+    needed = needed - {"scale"} if scales_tell else needed | {"scale"}
     return {
         {"name": "metric", "scale": "score_scale"}.get(fact, fact): {
             task: metrics[task][fact] for task in metrics
@@ -54,6 +56,15 @@ def _facts(table: ScoreTable) -> dict[str, dict[str, object]]:
         for fact in ("name", "scale", "higher_is_better", "bounded", "chance")
         if fact in needed
     }
+
+
+def _scales_tell(table: ScoreTable, frame: pd.DataFrame) -> bool:
+    """Whether a reader would find each task's scale from the scores alone."""
+    try:
+        found = find_scales(frame.assign(file="", percent=False), table.metrics, Options())
+    except InputError:
+        return False
+    return found.eq(frame["task"].map({t: m.scale for t, m in table.metrics.items()})).all()
 
 
 def _tells(label: str, key: str) -> bool:

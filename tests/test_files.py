@@ -1,0 +1,77 @@
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from perfpred import files
+from perfpred.errors import InputError
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    files.write_text(tmp_path / "new" / "a.txt", "old")
+    with pytest.raises(OSError, match="full"), files.new_file(tmp_path / "new/a.txt") as scratch:
+        scratch.write_text("half")
+        raise OSError("full")
+    assert contents(tmp_path / "new") == {"a.txt": "old"}
+
+
+def test_a_folder_is_not_replaced_by_a_file(tmp_path):
+    with pytest.raises(InputError, match="not a plain file"):
+        files.write_text(tmp_path, "text")
+
+
+def test_a_folder_is_replaced_whole_and_keeps_what_the_user_added(tmp_path):
+    out = tmp_path / "out"
+    for version in "12":
+        with files.new_folder(out, marker="marker") as fresh:
+            (fresh / "marker").write_text(version)
+        if version == "1":
+            (out / "notes").write_text("mine")
+    with pytest.raises(KeyboardInterrupt), files.new_folder(out, marker="marker") as fresh:
+        (fresh / "marker").write_text("3")
+        raise KeyboardInterrupt
+    assert contents(out) == {"marker": "2", "notes": "mine"}
+    assert list(tmp_path.iterdir()) == [out]
+
+
+def test_a_folder_of_the_users_is_refused(tmp_path):
+    (tmp_path / "thesis").write_text("mine")
+    with pytest.raises(InputError, match="did not write"), files.new_folder(tmp_path, marker="m"):
+        pass
+    assert contents(tmp_path) == {"thesis": "mine"}
+
+
+def test_an_input_is_recognised_through_a_link(tmp_path):
+    (tmp_path / "a").touch()
+    (tmp_path / "b").symlink_to(tmp_path / "a")
+    files.check_not_input(tmp_path / "c", tmp_path / "a", None, "xpos")
+    with pytest.raises(InputError, match="is an input"):
+        files.check_not_input(tmp_path / "b", str(tmp_path / "a"))
+
+
+def test_formulas_stay_text_in_csv(tmp_path):
+    frame = pd.DataFrame({"=h": ["=1+1", "@a", "-a", "-1.5", None], "n": [-1, 2, 3, 4, 5]})
+    files.write_csv(tmp_path / "a.csv", frame)
+    assert (tmp_path / "a.csv").read_text() == "'=h,n\n'=1+1,-1\n'@a,2\n'-a,3\n-1.5,4\n,5\n"
+
+
+def test_csv_with_repeated_headers(tmp_path):
+    files.write_csv(tmp_path / "a.csv", pd.DataFrame([["=a", "b"]], columns=["note", "note"]))
+    assert (tmp_path / "a.csv").read_text() == "note,note\n'=a,b\n"
+
+
+def test_json_is_strict(tmp_path):
+    with pytest.raises(ValueError, match="JSON"):
+        files.write_json(tmp_path / "a.json", float("nan"))
+    assert not any(tmp_path.iterdir())
+
+
+@given(st.text() | st.text("./\\a", max_size=6) | st.just("語" * 200))
+def test_a_safe_name_is_one_short_part_of_a_path(name):
+    safe = files.safe_name(name)
+    assert safe.strip(".") and not {"/", "\\"} & set(safe)
+    assert len(safe.encode()) <= 200
