@@ -1,0 +1,110 @@
+"""Open runs, and log the plain things that results consist of."""
+
+from __future__ import annotations
+
+import math
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import mlflow
+import pandas as pd
+from mlflow.data.pandas_dataset import from_pandas
+
+from perfpred.errors import PerfpredError
+from perfpred.features import Profile
+from perfpred.files import safe_name, write_csv
+from perfpred.scores import CELL, ScoreTable, write_scores
+from perfpred.tracking.store import connect
+from perfpred.version import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@contextmanager
+def open_run(name: str, **tags: str) -> Iterator[str]:
+    """Start a run, nested in the active one if there is one, and yield its id.
+
+    Under `mlflow run`, the first one opened is the run that MLflow made. An error in the block
+    leaves the run FAILED, and a kill leaves it RUNNING.
+    """
+    nested = mlflow.active_run() is not None
+    if not nested:
+        connect()
+    try:
+        with mlflow.start_run(run_name=name[:200], nested=nested, tags=tags) as run:
+            yield run.info.run_id
+    except mlflow.MlflowException as error:
+        raise PerfpredError(f"MLflow failed: {error.message.splitlines()[0]}") from error
+
+
+@contextmanager
+def current_run(stage: str, table: ScoreTable) -> Iterator[None]:
+    """Stay in the active run, or open one for the block."""
+    if mlflow.active_run():
+        yield
+    else:
+        with open_run(f"{stage} {table.name}", stage=stage):
+            yield
+
+
+def describe(table: ScoreTable, profile: Profile | None = None, **tags: str) -> None:
+    """Say in the run's tags and inputs which scores it is about."""
+    about = {"task": table.name, "data_hash": table.hash, "perfpred": __version__}
+    if profile:
+        about |= {"model": profile.name, "profile_hash": profile.hash}
+    mlflow.set_tags(about | tags)
+    scores = table.frame[[*CELL, "score"]]
+    mlflow.log_input(from_pandas(scores, name=table.name, digest=table.hash, targets="score"))
+
+
+def log_scores(table: ScoreTable) -> None:
+    """Keep the exact table with the run, as `scores.csv`."""
+    with artifact("scores.csv") as path:
+        write_scores(table, path)
+
+
+def log_params(params: Mapping[str, Any]) -> None:
+    """Log the parameters that have a value, except those that `mlflow run` has logged already."""
+    logged = mlflow.get_run(mlflow.active_run().info.run_id).data.params
+    mlflow.log_params(
+        {
+            name: ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+            for name, value in params.items()
+            if name not in logged and value is not None
+        }
+    )
+
+
+def log_metrics(metrics: Mapping[str, float], *, step: int = 0) -> None:
+    """Log the finite metrics in one batch, under names that MLflow accepts."""
+    finite = {name: value for name, value in metrics.items() if math.isfinite(value)}
+    mlflow.log_metrics({_metric_name(name): value for name, value in finite.items()}, step=step)
+
+
+def log_frame(frame: pd.DataFrame, name: str) -> None:
+    """Log a frame as a CSV file."""
+    with artifact(name) as path:
+        write_csv(path, frame)
+
+
+def log_pictures(pictures: Mapping[str, Figure]) -> None:
+    """Log figures as PNG files under `pictures/`."""
+    for name, figure in pictures.items():
+        mlflow.log_figure(figure, f"pictures/{safe_name(name)}.png")
+
+
+@contextmanager
+def artifact(name: str) -> Iterator[Path]:
+    """Yield a path for a file or folder, and log what the block writes there."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Path(scratch, name)
+        mlflow.log_artifacts(scratch)
+
+
+def _metric_name(name: str) -> str:
+    return "/".join(safe_name(part) for part in re.split("/", name, maxsplit=1))
