@@ -1,24 +1,77 @@
-"""Run independent jobs side by side."""
+"""Run independent jobs side by side, here or on a Dask cluster."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
+from perfpred.errors import PerfpredError
 from perfpred.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+CONNECT_SECONDS, WORKER_SECONDS = 5, 10
+
+_in_job = ContextVar("in_job", default=False)
+
 
 def run_all(work: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
-    """`work(item)` for each item, in order, on every core.
+    """`work(item)` for each item, in order, on every core or on the surrounding `cluster`.
 
     Threads serve by default, since XGBoost and NumPy release the interpreter lock and threads
-    cost nothing to start. A surrounding `joblib.parallel_config` sends the jobs elsewhere.
+    cost nothing to start. Inside a job the cores are already busy, so the items run in turn.
     """
+    if _in_job.get():
+        return [work(item) for item in items]
     with threadpool_limits(1):
         jobs = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
-        results = jobs(delayed(work)(item) for item in items)
+        results = jobs(delayed(_job)(work, item) for item in items)
         return list(track(results, description, total=len(items)))
+
+
+def track_outermost(items: Iterable[T], description: str, *, total: int) -> Iterable[T]:
+    """`track`, except inside a job, where `run_all` already shows the progress."""
+    return items if _in_job.get() else track(items, description, total=total)
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Send the jobs of `run_all` to the Dask scheduler at `address`; with none, keep them here.
+
+    The workers need the same version of perfpred.
+    """
+    if not address:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise PerfpredError("Dask needs an extra: pip install 'perfpred[cluster]'.") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise PerfpredError(
+            f"No Dask scheduler answers at {address}. Give a running one as tcp://HOST:PORT, "
+            "or unset PERFPRED_SCHEDULER to work on this machine."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise PerfpredError(
+                f"The scheduler has no workers. Start one with `dask worker {address}`."
+            ) from error
+        with parallel_config("dask", client=client):
+            yield
+
+
+def _job(work: Callable[[T], R], item: T) -> R:
+    token = _in_job.set(True)
+    try:
+        return work(item)
+    finally:
+        _in_job.reset(token)

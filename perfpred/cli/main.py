@@ -72,6 +72,18 @@ def show_notes(*, quiet: bool = False) -> None:
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="perfpred")
 @click.option("-q", "--quiet", is_flag=True, help="Show no notes or progress.")
-def main(quiet: bool) -> None:
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    envvar="PERFPRED_SCHEDULER",
+    show_envvar=True,
+    help="A Dask scheduler to run folds on.",
+)
+@click.pass_context
+def main(context: click.Context, quiet: bool, scheduler: str | None) -> None:
     """Predict how a multilingual model scores where it was never tested."""
     show_notes(quiet=quiet)
+    if scheduler:
+        from perfpred.parallel import cluster
+
+        context.with_resource(cluster(scheduler))
