@@ -65,7 +65,7 @@ def run_study(
     seed: int,
     on_trial: Callable[[Trial], None] | None = None,
 ) -> Outcome:
-    """Run the trials that the study still lacks, and choose. `on_trial` hears of each trial once."""
+    """Run the trials that the study lacks, and choose. `on_trial` hears of each trial once."""
     space = _space(search, table)
     defaults = {name: PAPER[name] for name in space}
     name = _name(table, profile, search, seed)
