@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 BLUE, SKY, ORANGE, VERMILION = "#0072B2", "#56B4E9", "#E69F00", "#D55E00"
@@ -26,7 +27,8 @@ MOST_BARS = PER_ROW * MOST_ROWS
 def frame(title: str, caption: str, height: float, *, width: float = WIDTH) -> Figure:
     """An empty figure, `height` inches high besides its title and caption."""
     lines = [line for part in caption.split("\n") for line in textwrap.wrap(part, int(width * 14))]
-    figure = Figure((width, height + 0.4 + 0.16 * len(lines)), layout="constrained")
+    layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
+    figure = Figure((width, height + 0.55 + 0.16 * len(lines)), layout=layout)
     style = {"x": 0.1 / width, "ha": "left", "parse_math": False}
     figure.suptitle(shorten(title, int(width * 9)), size=12, weight="bold", color=INK, **style)
     figure.supxlabel("\n".join(lines), size=8.5, color=GREY, linespacing=1.35, **style)
@@ -75,7 +77,7 @@ def name_column(
 
 
 def name_groups(axes: Axes, groups: Sequence[str], *, room: float) -> None:
-    """Bracket runs of equal `groups` above the axes, if the name fits; a column is `room` letters."""
+    """Bracket and name the runs of equal `groups` that have space, at `room` letters a column."""
     place = axes.get_xaxis_text1_transform(-3)[0]
     for name, start, stop in spans(groups):
         if (stop - start) * room > min(len(name), 7):

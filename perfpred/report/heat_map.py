@@ -29,7 +29,7 @@ def heat_map(grid: ScoreGrid, metric: Metric, title: str, *, families: bool) -> 
     rows, columns = grid.scores.shape
     row_names = [(name, (start + stop - 1) / 2) for name, start, stop in spans(grid.scores.index)]
     height = np.clip(rows * (0.3 if rows <= 20 else 0.13), 0.7, 13 if rows <= MOST_ROWS else 6)
-    margin = 1.6 + 0.07 * max(len(shorten(name)) for name, _ in row_names)
+    margin = 1.7 + 0.065 * max(len(shorten(name)) for name, _ in row_names)
     # Names alternate between two lines where one cannot hold them.
     lines = 0 if columns > MOST_COLUMNS else 1 if columns <= MOST_COLUMNS / 2 else 2
     width = max(WIDTH, margin + LINE * columns / lines) if lines else WIDTH
@@ -47,8 +47,11 @@ def heat_map(grid: ScoreGrid, metric: Metric, title: str, *, families: bool) -> 
     axes.spines[:].set_visible(False)
     axes.set(xticks=[], yticks=[])
 
+    if len(row_names) < rows / 2:
+        for _, start, _ in list(spans(grid.scores.index))[1:]:
+            axes.axhline(start - 0.5, color="white", lw=0.8)
     _name_rows(axes, grid, row_names, gap=0.95 * LINE * rows / height)
-    axes.set_ylabel(grid.rows, size=9, labelpad=72 * (margin - 1.5))
+    axes.set_ylabel(grid.rows, size=9, labelpad=72 * (margin - 1.55))
     if lines:
         _name_columns(axes, grid, lines, depth)
     else:

@@ -84,7 +84,7 @@ def _row_names(
     if sheet.run_column == "model":
         gains = (scores - scores.mean()).mean(axis=1)
         best = gains.sort_values(ascending=not sheet.metric.higher_is_better, kind="stable")
-        return best.index.to_series(), "Model, best first"
+        return best.index.to_series(), "Model, by mean score"
     mixes = [split_mix(mix) for mix in sheet.runs]
     runs = pd.DataFrame(
         {
