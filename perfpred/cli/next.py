@@ -1,0 +1,48 @@
+"""`perfpred next`."""
+
+from typing import Any
+
+import click
+
+from perfpred.cli.output import json_option
+from perfpred.cli.plan import deliver, out_option, weights_option
+
+SHOWN_TARGETS = 10
+
+
+@click.command("next")
+@click.argument("folder", metavar="DIR")
+@click.option(
+    "--targets", multiple=True, metavar="sw,yo", help="What to know.  [default: the table's]"
+)
+@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="How many to pick.")
+@click.option(
+    "--candidates",
+    metavar="ha,zu",
+    help="What can be evaluated.  [default: the targets and the table's languages]",
+)
+@click.option("--costs", metavar="sw:2,yo:0.5", help="The cost of evaluating each.  [default: 1]")
+@click.option("--budget", type=float, help="The most that the evaluations may cost.")
+@weights_option
+@click.option(
+    "--new-model/--known-model",
+    default=None,
+    help="Whether it is for a model or run with no scores yet.  [default: new for a table of "
+    "models without --model, and for other tables without --targets]",
+)
+@click.option("--model", help="Which model, if the scores have several.")
+@click.option("--task", help="Which task, if the scores have several.")
+@out_option
+@json_option
+def command(
+    folder: str, targets: tuple[str, ...], out: str | None, as_json: bool, **options: Any
+) -> None:
+    """Choose the languages most worth evaluating next."""
+    from perfpred.planning import next_languages
+
+    advice = next_languages(folder, ",".join(targets) if targets else None, **options)
+    tables = {
+        "Languages to evaluate": advice.steps,
+        "Targets that stay most uncertain": advice.targets.nlargest(SHOWN_TARGETS, "after"),
+    }
+    deliver(advice, tables, folder, out, as_json=as_json)

@@ -1,0 +1,89 @@
+"""What can be bought: whole amounts per pivot, within a budget, caps and the sizes seen."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from perfpred.predictors.basis import Mask
+from perfpred.predictors.sheets import Floats
+from perfpred.scores.mixes import join_mix
+
+LATTICE_POINTS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Market:
+    """The limits on a purchase, which is a row of amounts to add to `current`, one per pivot.
+
+    A purchase has none of a pivot, or from its `least` to its `most`; and at most `room` in all.
+    `caps` are what is on offer, whatever the sizes seen.
+    """
+
+    pivots: list[str]
+    current: Mapping[str, float]
+    costs: Floats
+    least: Floats
+    most: Floats
+    caps: Floats
+    room: float
+    budget: float
+
+    @cached_property
+    def nothing(self) -> Floats:
+        """The purchase of no data."""
+        return np.zeros(len(self.pivots))
+
+    def cost(self, purchases: Floats) -> Floats:
+        """What each purchase costs, rounded so that thirty at 0.1 fit a budget of 3."""
+        return (purchases @ self.costs).round(9)
+
+    def allows(self, purchases: Floats) -> Mask:
+        """Which of these `whole` purchases keep to the limits."""
+        fitting = (purchases <= self.most).all(axis=-1) & (purchases.sum(axis=-1) <= self.room)
+        return fitting & (self.cost(purchases) <= self.budget)
+
+    def whole(self, amounts: Floats) -> Floats:
+        """The amounts rounded down to what each pivot offers."""
+        amounts = np.minimum(np.floor(amounts + 1e-9), self.most)
+        return np.where(amounts >= self.least, amounts, 0)
+
+    def mix(self, purchase: Floats) -> str:
+        """The current mix with the purchase added."""
+        sizes = dict(self.current)
+        for place in np.flatnonzero(purchase):
+            pivot = self.pivots[place]
+            sizes[pivot] = sizes.get(pivot, 0) + purchase[place]
+        return join_mix(sizes)
+
+    def split(self, chosen: Mask, budget: float) -> Floats:
+        """The same money for each chosen pivot; what one cannot take goes to the others."""
+        low, high, best = 0.0, 2 * budget, self.nothing
+        for _ in range(60):
+            share = (low + high) / 2
+            purchase = np.minimum(np.floor(chosen * share / self.costs), self.most)
+            if self.allows(purchase) and self.cost(purchase) <= budget:
+                low, best = share, purchase
+            else:
+                high = share
+        return best
+
+    def all_on(self, place: int, budget: float) -> Floats:
+        """As much of one pivot as the money and its cap allow, even past the sizes seen."""
+        amounts = np.floor(np.minimum(budget / self.costs + 1e-9, self.caps))
+        return amounts * (np.arange(len(amounts)) == place)
+
+    def lattice(self) -> Floats:
+        """Every purchase if there are few, or else every way to deal the budget in a few parts."""
+        if math.prod(int(most) + 1 for most in self.most) <= LATTICE_POINTS:
+            amounts = itertools.product(*(range(int(most) + 1) for most in self.most))
+            return self.whole(np.array(list(amounts), float))
+        count, parts = len(self.pivots), 1
+        while math.comb(count + parts + 1, count) <= LATTICE_POINTS:
+            parts += 1
+        deals = itertools.combinations_with_replacement(range(count + 1), parts)
+        shares = np.array([np.bincount(deal, minlength=count + 1)[:count] for deal in deals])
+        return self.whole(shares / parts * self.budget / self.costs)

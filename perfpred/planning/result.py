@@ -1,0 +1,107 @@
+"""The advice, on the user's scale and in the user's spelling."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """`summary` is the answer in plain words; `notes` are what to know before acting on it."""
+
+    summary: str
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field as JSON values: frames as lists of records, and None for what is missing."""
+        return {item.name: _plain(getattr(self, item.name)) for item in fields(self)}
+
+
+@dataclass(frozen=True, eq=False)
+class Plan(Advice):
+    """The whole amounts to `add` to the `current` mix, which gives `mix` and costs `cost`.
+
+    `before`, `after` and `equal_split` are the `objective` (the weighted `mean` or the `worst`
+    target) of what `predict` gives; NaN for a mix with no data. `gain` is positive when better,
+    and leaves out the luck of a measured run; `noise` is the standard deviation that it must
+    exceed. `budget` is None for the cheapest plan that reaches the floors.
+
+    - `purchases`: `pivot`, `current`, `add`, `cost`.
+    - `targets`: `target`, `weight`, `before`, `before_lower`, `before_upper`, `after`,
+      `after_lower`, `after_upper` and `basis`. With floors also `floor`, `met`, the `probability`
+      that a run reaches it and, where it is not met, the best `reachable` score.
+    - `alternatives`: each simple `strategy` with its `mix`, `cost` and `score`, the plan's `gain`
+      over it, and whether it lies `outside_sizes` seen.
+    - `curve`: for each `budget`, the `cost`, `mix` and `score` of the best plan found, with
+      `lower` and `upper`.
+    """
+
+    add: Mapping[str, int]
+    cost: float
+    budget: float | None
+    current: str
+    mix: str
+    objective: str
+    before: float
+    after: float
+    equal_split: float
+    gain: float
+    noise: float
+    floors_met: bool
+    outside_sizes: bool
+    coverage: float
+    purchases: pd.DataFrame = field(repr=False)
+    targets: pd.DataFrame = field(repr=False)
+    alternatives: pd.DataFrame = field(repr=False)
+    curve: pd.DataFrame = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class PivotRanking(Advice):
+    """What `plan` gives where the scores are for single pivots of no stated size.
+
+    - `ranking`, best first: `place`, `pivot`, the `objective`'s `score` with `lower` and `upper`,
+      and for how many targets it is `measured`. With floors also `floors_met`.
+    - `targets`: each `target`'s `weight`, `predicted`, `lower`, `upper` and `basis` under the best
+      pivot, and its own `best_pivot` with the `best` score.
+    """
+
+    pivot: str
+    objective: str
+    floors_met: bool
+    coverage: float
+    ranking: pd.DataFrame = field(repr=False)
+    targets: pd.DataFrame = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class NextLanguages(Advice):
+    """The `languages` to evaluate, the most useful first, and their `cost`.
+
+    Uncertainty is a standard deviation; `before` and `after` are its weighted root mean square
+    over the targets. `new_model` says whether it is that of a model with no scores yet.
+
+    - `steps`: `language`, `name`, `cost`, and the `uncertainty` left once it and those above it
+      are evaluated.
+    - `targets`: `target`, `weight`, and its uncertainty `before` and `after`.
+    """
+
+    languages: tuple[str, ...]
+    cost: float
+    before: float
+    after: float
+    new_model: bool
+    steps: pd.DataFrame = field(repr=False)
+    targets: pd.DataFrame = field(repr=False)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return json.loads(value.to_json(orient="records", double_precision=15))
+    if isinstance(value, tuple):
+        return list(value)
+    return None if isinstance(value, float) and math.isnan(value) else value

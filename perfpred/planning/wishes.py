@@ -1,0 +1,120 @@
+"""Read what a user asks for: lists of languages, and a number per language."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from perfpred.errors import InputError
+from perfpred.languages import find_key
+from perfpred.predictors import TrainedPredictor, load
+from perfpred.predictors.questions import tabulate_questions
+from perfpred.predictors.sheets import Floats
+from perfpred.scores import ScoreTable
+
+PredictorSource = TrainedPredictor | str | Path
+Languages = str | Sequence[str]
+PerLanguage = float | str | Mapping[str, float] | None
+"""One number for all languages, or one each: `{"sw": 2, "te": 0.5}` or `"sw:2,te:0.5"`."""
+
+
+def open_predictor(source: PredictorSource) -> TrainedPredictor:
+    """The predictor itself, or the one saved in a folder."""
+    return source if isinstance(source, TrainedPredictor) else load(source)
+
+
+def runs_meant(table: ScoreTable, model: str | None, task: str | None) -> dict[str, list[str]]:
+    """The table's names under `model` and `task` that fit those given; None fits all."""
+    asked = tabulate_questions(table, "en", mix="", model=model, task=task)
+    return {
+        column: list((asked if column in asked else table.frame)[column].unique())
+        for column in ("model", "task")
+    }
+
+
+def only(column: str, names: Sequence[str]) -> str:
+    """The one model or task that is meant."""
+    if len(names) > 1:
+        raise InputError(
+            f"The scores cover several {column}s ({', '.join(names[:5])}). "
+            f"Choose one with --{column}."
+        )
+    return names[0]
+
+
+def keyed(table: ScoreTable, languages: Languages, what: str) -> dict[str, str]:
+    """The user's spelling of each language by its key, in the user's order."""
+    names = languages.split(",") if isinstance(languages, str) else languages
+    known = {*table.targets, *table.pivots}
+    labels: dict[str, str] = {}
+    for name in filter(None, map(str.strip, names)):
+        key = find_key(name, known)
+        if key in labels:
+            raise InputError(
+                f"The {what} name one language twice, as {labels[key]} and {name}. Keep one."
+            )
+        labels[key] = name
+    if not labels:
+        raise InputError(f"Name at least one language among the {what}, such as sw,yo.")
+    return labels
+
+
+def numbers(
+    table: ScoreTable, given: PerLanguage, keys: Sequence[str], what: str, *, default: float
+) -> Floats:
+    """A number for each of `keys`; `default` for those that `given` leaves out."""
+    if given is None:
+        return np.full(len(keys), float(default))
+    if isinstance(given, Mapping):
+        pairs = [(name, str(value)) for name, value in given.items()]
+    elif ":" in (text := str(given).replace("=", ":")):
+        pairs = [part.partition(":")[::2] for part in text.split(",") if part.strip()]
+    else:
+        return np.full(len(keys), _number(text, what))
+    values = [_number(value, what) for _, value in pairs]
+    if not all(name.strip() for name, _ in pairs):
+        raise InputError(f"Each of the {what} needs its language, as in sw:2,te:0.5.")
+    named = keyed(table, [name for name, _ in pairs], what) if pairs else {}
+    if strangers := [name for key, name in named.items() if key not in keys]:
+        raise InputError(
+            f"The {what} name {', '.join(strangers)}, which is not among the languages that they "
+            "are for. Add it to those, or leave it out."
+        )
+    found = dict(zip(named, values, strict=True))
+    return np.array([found.get(key, default) for key in keys], float)
+
+
+def read_weights(table: ScoreTable, given: PerLanguage, targets: Sequence[str]) -> Floats:
+    """Each target's share of the total weight."""
+    weights = numbers(table, given, targets, "weights", default=1)
+    if not weights.any():
+        raise InputError("All the weights are 0. Give at least one target a weight.")
+    return weights / weights.sum()
+
+
+def read_costs(table: ScoreTable, given: PerLanguage, keys: Sequence[str]) -> Floats:
+    """What one unit of each language costs; 1 unless given."""
+    costs = numbers(table, given, keys, "costs", default=1)
+    if not costs.all():
+        raise InputError("A cost of 0 sets no limit. Give every language a cost above 0.")
+    return costs
+
+
+def check_budget(budget: float | None) -> None:
+    """Refuse a budget that is no amount of money."""
+    if budget is not None and not 0 <= budget < math.inf:
+        raise InputError(f"The budget must be a number from 0 up, not {budget}.")
+
+
+def _number(text: str, what: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise InputError(
+            f"The {what} must be numbers from 0 up, not {text.strip()[:40]!r}. Give one for all "
+            "languages, or one each as in sw:2000,te:0.5, with no comma inside a number."
+        )
+    return value
