@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -78,13 +77,13 @@ def name_column(
 
 def name_groups(axes: Axes, groups: Sequence[str], *, room: float) -> None:
     """Bracket and name the runs of equal `groups` that have space, at `room` letters a column."""
-    place = axes.get_xaxis_text1_transform(-3)[0]
+    style: dict[str, Any] = {"transform": axes.get_xaxis_text1_transform(-3)[0], "color": GREY}
     for name, start, stop in spans(groups):
         if (stop - start) * room > min(len(name), 7):
-            edges, style = [start - 0.3, stop - 0.7], {"transform": place, "color": GREY}
+            edges = [start - 0.3, stop - 0.7]
             axes.plot(edges, [1, 1], lw=0.8, clip_on=False, scalex=False, scaley=False, **style)
             text = shorten(name, max(int((stop - start) * room), 7))
-            axes.text(np.mean(edges), 1, text, size=8, ha="center", va="bottom", **style)
+            axes.text(sum(edges) / 2, 1, text, size=8, ha="center", va="bottom", **style)
 
 
 def spans(values: Sequence[str]) -> Iterator[tuple[str, int, int]]:

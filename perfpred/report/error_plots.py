@@ -54,8 +54,7 @@ def errors_by_language(errors: pd.DataFrame) -> Figure:
         places, size = np.arange(len(part)), 7 if len(errors) < 45 else 4
         axes.bar(places, part[first], 0.75, color=SKY, label=first)
         for name, colour, marker in zip(others, cycle(COLOURS[:0:-1]), cycle(MARKERS)):
-            style = {"color": colour, "ms": size, "mec": "white", "mew": 0.5}
-            axes.plot(places, part[name], marker, label=name, **style)
+            axes.plot(places, part[name], marker, label=name, c=colour, ms=size, mec="w", mew=0.5)
         edges = places - 0.45, places + 0.45
         axes.hlines(part[BASELINE], *edges, color=INK, lw=1.6, label="mean baseline")
         if named:
@@ -89,8 +88,8 @@ def calibration(curves: pd.DataFrame) -> Figure:
         question = QUESTIONS.get(protocol.partition(":")[0], protocol)
         label = f"{question}: {dot['measured']:.0%} at {dot['nominal']:.0%}"
         axes.plot(line["nominal"], line["measured"], color=colour, lw=1.5)
-        style = {"color": colour, "mec": "white", "ms": 8, "zorder": 3, "clip_on": False}
-        axes.plot(dot["nominal"], dot["measured"], marker, label=label, **style)
+        point = dot["nominal"], dot["measured"]
+        axes.plot(*point, marker, label=label, c=colour, mec="w", ms=8, zorder=3, clip_on=False)
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Nominal coverage", ylabel="Measured coverage")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))

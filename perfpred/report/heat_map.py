@@ -1,5 +1,7 @@
 """Scores as a heat map, after the paper's Figures 3 to 5."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
@@ -63,8 +65,8 @@ def heat_map(grid: ScoreGrid, metric: Metric, title: str, *, families: bool) -> 
         for (row, column), score in np.ndenumerate(grid.scores):
             if np.isfinite(score):
                 ink = "black" if image.to_rgba(score)[1] > 0.6 else "white"  # type: ignore[arg-type]
-                style = {"size": 8, "color": ink, "in_layout": False}
-                axes.text(column, row, f"{score:.{digits}f}", ha="center", va="center", **style)
+                text = f"{score:.{digits}f}"
+                axes.text(column, row, text, ha="center", va="center", size=8, color=ink)
     return figure
 
 
@@ -88,7 +90,7 @@ def _name_columns(axes: Axes, grid: ScoreGrid, lines: int, depth: float) -> None
         name_column(axes, column, names[column], upright=upright, drop=drop, **style)
 
 
-def _style(bad: bool, count: int) -> dict:
+def _style(bad: bool, count: int) -> dict[str, Any]:
     size = 9 if count <= 30 else 7
     return {"size": size, "color": VERMILION if bad else INK, "weight": "bold" if bad else "normal"}
 

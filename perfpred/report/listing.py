@@ -87,7 +87,7 @@ def untested(scores: pd.DataFrame, trained: TrainedPredictor) -> list[str]:
         )
     if basis.str.contains("outside the sizes").any():
         warnings.append(
-            "This mix lies outside the sizes that were measured, so errors may be larger than shown."
+            "This mix lies outside the sizes measured, so errors may be larger than shown."
         )
     if basis.str.startswith(Kind.NEW_PIVOT.label).any():
         warnings.append("No run had data in some pivot, so errors may be larger than those above.")
