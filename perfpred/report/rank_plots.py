@@ -5,20 +5,17 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from perfpred.files import new_file
 from perfpred.ranking import Ranking
+from perfpred.report.drawing import BLUE, COLOURS, MARKERS, frame
 
 MOST_MODELS = 60
 MOST_LABELS = 130
 
 _RANK = "Average rank (lower is better)"
-# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
-_MARKERS = "osD^vP"
 
 
 def critical_difference(ranking: Ranking) -> Figure:
@@ -30,7 +27,13 @@ def critical_difference(ranking: Ranking) -> Figure:
     last, half = max(np.ceil(shown["average_rank"].max()), len(shown)), (len(shown) + 1) // 2
     top = 1 + 0.45 * len(bars)
     names = [_label(*each) for each in zip(shown["model"], shown["predicted"], strict=True)]
-    figure, axes = _figure(6 + 0.16 * max(map(len, names)), 1.5 + 0.24 * (top + half))
+    level = f"{1 - ranking.confidence:.3g}"
+    caption = (
+        f"A bar joins models that sign tests cannot tell apart (Holm, {level}).{_cut(ranking)}"
+    )
+    width = 6 + 0.16 * max(map(len, names))
+    figure = frame("Which differences are real", caption, 0.8 + 0.24 * (top + half), width=width)
+    axes = figure.add_subplot()
     for i, (name, rank) in enumerate(zip(names, ranks.values(), strict=True)):
         left = i < half
         edge, depth = (1, top + i) if left else (last, top + len(shown) - 1 - i)
@@ -39,15 +42,11 @@ def critical_difference(ranking: Ranking) -> Figure:
         text = f"{name}  {rank:.2f} " if left else f" {rank:.2f}  {name}"
         axes.text(edge, depth, text, ha="right" if left else "left", va="center", size=9)
     for i, bar in enumerate(bars):
-        axes.plot([bar[0], bar[-1]], [0.5 + 0.45 * i] * 2, color=_COLOURS[0], lw=3.5, clip_on=False)
+        axes.plot([bar[0], bar[-1]], [0.5 + 0.45 * i] * 2, color=BLUE, lw=3.5, clip_on=False)
     axes.set(xlim=(1, last), ylim=(top + half - 0.5, 0), yticks=[], xlabel=_RANK)
     axes.spines[["left", "right", "bottom"]].set_visible(False)
     axes.xaxis.set(ticks_position="top", label_position="top")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    level = f"{1 - ranking.confidence:.3g}"
-    _caption(
-        figure, ranking, f"A bar joins models that sign tests cannot tell apart (Holm, {level})."
-    )
     return figure
 
 
@@ -59,11 +58,15 @@ def heat_map(ranking: Ranking) -> Figure:
     languages = list(ranks)
     width = min(len(languages), MOST_LABELS) * (0.55 if len(languages) <= 20 else 0.14)
     margin = 1.6 + 0.075 * max(map(len, models))
-    figure, axes = _figure(max(width, 2.5) + margin, max(1.6 + 0.25 * len(models), 3.2))
+    step = -(-len(languages) // MOST_LABELS)
+    caption = "Lighter is better." + " A dot marks predicted scores." * bool(predicted.any())
+    caption += f" One language in {step} is named." * (step > 1) + _cut(ranking)
+    height = max(1.1 + 0.25 * len(models), 3)
+    figure = frame("Rank by language", caption, height, width=max(width, 2.5) + margin)
+    axes = figure.add_subplot()
     colours, count = colormaps["cividis_r"], len(ranking.overall)
     image = axes.imshow(ranks, colours, vmin=1, vmax=count, aspect="auto", interpolation="nearest")
     figure.colorbar(image, label=_RANK, ticks=MaxNLocator(integer=True)).ax.invert_yaxis()
-    step = -(-len(languages) // MOST_LABELS)
     labels = [_label(language) for language in languages[::step]]
     axes.set_xticks(range(0, len(languages), step), labels, rotation=90, size=8)
     axes.set_yticks(range(len(models)), [_label(model) for model in models], size=9)
@@ -75,20 +78,22 @@ def heat_map(ranking: Ranking) -> Figure:
     else:
         rows, columns = np.nonzero(predicted)
         axes.scatter(columns, rows, s=5 / step, c=ink[predicted], linewidths=0)
-    remarks = ["A dot marks predicted scores."] if predicted.any() else []
-    _caption(figure, ranking, *remarks, *[f"One language in {step} is named."] * (step > 1))
     return figure
 
 
 def rank_over_training(ranking: Ranking) -> Figure:
     """Each recipe's average rank and interval at each checkpoint; hollow where partly predicted."""
-    frame = ranking.by_checkpoint
+    points = ranking.by_checkpoint
     checkpoints = list(ranking.table("checkpoint")["checkpoint"].unique())
-    recipes = list(frame["model"][frame["checkpoint"] == checkpoints[-1]])
-    figure, axes = _figure(6.5 + 0.075 * max(map(len, recipes)), max(4, 1 + 0.22 * len(recipes)))
+    recipes = list(points["model"][points["checkpoint"] == checkpoints[-1]])
+    caption = f"Bands are {100 * ranking.confidence:g}% intervals."
+    caption += " A hollow point rests partly on predicted scores." * bool(points["predicted"].any())
+    width, height = 6.5 + 0.075 * max(map(len, recipes)), max(3.5, 0.5 + 0.22 * len(recipes))
+    figure = frame("Rank over training", caption, height, width=width)
+    axes = figure.add_subplot()
     steps, lines = np.arange(len(checkpoints)), []
-    for recipe, colour, marker in zip(recipes, cycle(_COLOURS), cycle(_MARKERS)):
-        own = frame[frame["model"] == recipe]
+    for recipe, colour, marker in zip(recipes, cycle(COLOURS), cycle(MARKERS[:-1])):
+        own = points[points["model"] == recipe]
         lines += axes.plot(steps, own["average_rank"], color=colour, marker=marker)
         axes.fill_between(steps, own["lower"], own["upper"], color=colour, alpha=0.12, lw=0)
         hollow = own["average_rank"].where(own["predicted"] > 0)
@@ -100,8 +105,6 @@ def rank_over_training(ranking: Ranking) -> Figure:
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(lines, map(_label, recipes), loc="outside right upper", frameon=False)
-    if frame["predicted"].any():
-        figure.supxlabel("A hollow point rests partly on predicted scores.", size=8)
     return figure
 
 
@@ -116,18 +119,11 @@ def save_plots(ranking: Ranking, folder: Path) -> list[Path]:
     return [folder / f"{name}.png" for name in plots]
 
 
-def _figure(width: float, height: float) -> tuple[Figure, Axes]:
-    figure = Figure((width, height), layout="constrained")
-    return figure, figure.add_subplot()
-
-
 def _label(name: str, predicted: int = 0) -> str:
     """A name that Matplotlib will not read as mathematics, with its count of predicted scores."""
     return name.replace("$", r"\$") + (f" ({predicted:,} predicted)" if predicted else "")
 
 
-def _caption(figure: Figure, ranking: Ranking, *remarks: str) -> None:
-    if len(ranking.overall) > MOST_MODELS:
-        remarks += (f"The best {MOST_MODELS} of {len(ranking.overall):,} models.",)
-    if remarks:
-        figure.supxlabel(" ".join(remarks), size=8)
+def _cut(ranking: Ranking) -> str:
+    count = len(ranking.overall)
+    return f" These are the best {MOST_MODELS} of {count:,} models." if count > MOST_MODELS else ""
