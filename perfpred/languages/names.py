@@ -55,5 +55,4 @@ def _cldr_names(kind: str) -> Any:
 def _iso_names() -> dict[str, str]:
     languages = [language for language in iso639.iter_langs() if language.pt3]
     other = {name.casefold(): each.pt3 for each in languages for name in each.other_names()}
-    other["modern standard arabic"] = "arb"
     return other | {each.name.partition(" (")[0].casefold(): each.pt3 for each in languages}

@@ -15,7 +15,8 @@ from perfpred.languages.identity import Language, match
 LONGEST = 100
 
 _TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]+){0,3}")
-_GLOTTOCODE = re.compile(r"[a-z]{4}\d{4}")
+# Glottolog numbers from 1234 up. A checkpoint's name should not start a download.
+_GLOTTOCODE = re.compile(r"(?!step|ckpt|iter|seed)[a-z]{4}1[2-5]\d\d")
 _TREEBANK = re.compile(r"UD_(\w+)(?:-([A-Za-z0-9]+))?")
 _QUALIFIED = re.compile(r"([^(,]+?) ?[(,] ?([^()]+?)\)?")
 
@@ -81,7 +82,7 @@ def _parse(spelling: str) -> Language | None:
     if treebank := _TREEBANK.fullmatch(text):
         language = _from_name(treebank[1])
         return language and replace(language, variety=(treebank[2] or "").lower())
-    return _from_tag(text) or _from_name(text)
+    return _from_tag(text) or _from_name(text) or _from_tag(text.replace(" ", "-"))
 
 
 def _from_tag(tag: str) -> Language | None:
@@ -97,7 +98,7 @@ def _from_tag(tag: str) -> Language | None:
     if rest and (rest[0].title() in _SCRIPTS or rest[0].title() in {*ALL_SCRIPTS, codes.NO_SCRIPT}):
         written = rest.pop(0).title()
         script = _SCRIPTS.get(written, written)
-    if not rest or rest == ["XX"]:
+    if not rest or rest in (["XX"], ["001"]):
         return _language(code, script)
     if len(rest) == 1 and _is_region(rest[0], code):
         return _language(code, script, rest[0].upper())

@@ -44,6 +44,7 @@ def build_table(
     options, notes = options or Options(), list(notes)
     limits.check(len(rows), limits.ROWS, "scores", name)
     rows = with_checkpoints(_with_text(rows.reset_index(drop=True), name))
+    rows = _one_case(_one_case(rows, "model", notes), "task", notes)
     rows = _select(rows, "model", as_list(options.only_model), notes)
     rows = _select(rows, "task", as_list(options.only_task), notes)
     rows = _with_numbers(rows, notes)
@@ -66,6 +67,17 @@ def _with_text(rows: pd.DataFrame, name: str) -> pd.DataFrame:
         for column, default in defaults.items()
     }
     return rows.assign(**absent | {c: values.each(rows[c]) for c in defaults if c in rows})
+
+
+def _one_case(rows: pd.DataFrame, column: str, notes: list[str]) -> pd.DataFrame:
+    """The rows with names that differ only in case written as the first of them is."""
+    names = rows[column].unique().tolist()
+    first = {name.casefold(): name for name in reversed(names)}
+    changed = [f"{n} as {first[n.casefold()]}" for n in names if n != first[n.casefold()]]
+    if not changed:
+        return rows
+    notes.append(f"Took the {column} {listed(changed)}.")
+    return rows.assign(**{column: values.each(rows[column], lambda name: first[name.casefold()])})
 
 
 def _select(rows: pd.DataFrame, column: str, wanted: list[str], notes: list[str]) -> pd.DataFrame:
@@ -91,7 +103,7 @@ def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         scores["unreadable"] | (scores["value"] < 0) | np.isinf(scores["value"]),
         lambda row: (
             f"{str(row['score'])[:40]!r} is not a score. Write a finite number that is not "
-            "negative, or leave it blank."
+            "negative and has no thousands separator, or leave it blank."
         ),
     )
     parsed = {"score": scores["value"], "percent": scores["percent"], "stderr": np.nan}
@@ -186,4 +198,4 @@ def _average(rows: pd.DataFrame) -> pd.DataFrame:
         rows=("score", "size"),
     ).reset_index()
     frame["score"] = (frame["score"] / frame["repeats"]).round(DECIMALS)
-    return frame.astype(dict.fromkeys(CELL, str))
+    return frame.assign(**{column: values.plain(frame[column]) for column in CELL})

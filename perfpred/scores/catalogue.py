@@ -44,8 +44,7 @@ class Entry:
         """The table's file or folder, downloaded first if need be."""
         if self.repository:
             return PublicFile(self.repository, self.commit, self.path, self.sha256).fetch()
-        packed = bundled_folder() / f"{self.path}.gz"
-        return packed if packed.exists() else bundled_folder() / self.path
+        return bundled_folder() / self.path
 
 
 @cache

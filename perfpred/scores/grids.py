@@ -47,15 +47,14 @@ def read_grids(path: Path) -> dict[str, pd.DataFrame]:
     if path.suffix.lower() in WORKBOOKS:
         return _workbook(path)
     text = read_text(path)
-    if "\r" in text:
-        text = re.sub(r"\r+\n?", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
-        text = text.replace("\r", "\n")
+    # A CSV writer in text mode on Windows ends its lines with \r\r\n.
+    text = re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
     limits.check(text.count("\n"), limits.ROWS, "rows", str(path))
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8 or as xlsx.")
     head = text[: 2**21].split("\n", 200)[:200]
     if path.suffix.lower() in (".md", ".markdown") or any(map(_RULE.fullmatch, head)):
-        return dict(_markdown(text))
+        return dict(_markdown(text, path))
     return {"": _delimited(text, head, path)}
 
 
@@ -71,8 +70,7 @@ def _delimited(text: str, head: list[str], path: Path) -> pd.DataFrame:
         if not regular_lines(separator) and regular_lines(" ") > 1:
             separator = " "
         width = max(fields(separator), default=0) or 1
-        limits.check(width, limits.COLUMNS, "columns", str(path))
-        limits.check(width * text.count("\n"), limits.FIELDS, "cells", str(path))
+        _check_size(text.count("\n"), width, path)
         grid = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=separator,
@@ -88,7 +86,7 @@ def _delimited(text: str, head: list[str], path: Path) -> pd.DataFrame:
     return grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
 
 
-def _markdown(text: str) -> Iterator[tuple[str, pd.DataFrame]]:
+def _markdown(text: str, path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each pipe table, under the heading before it."""
     heading, titles = "", Counter[str]()
     for is_table, block in groupby(enumerate(text.split("\n"), 1), lambda line: "|" in line[1]):
@@ -100,13 +98,15 @@ def _markdown(text: str) -> Iterator[tuple[str, pd.DataFrame]]:
             cells = {n: _cells(line) for n, line in lines.items() if not _RULE.fullmatch(line)}
             titles[heading] += 1
             title = heading if titles[heading] == 1 else f"{heading} {titles[heading]}".strip()
-            yield title, pd.DataFrame.from_dict(cells, orient="index").fillna("")
+            yield title, _grid(cells, path)
 
 
 def _cells(line: str) -> list[str]:
     cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
     plain = (_MARKUP.sub(lambda link: link[1] or "", cell).strip() for cell in cells)
-    return [re.sub(r"\\([|_*])", r"\1", re.sub(r"^([*_]+)(.+?)\1$", r"\2", cell)) for cell in plain]
+    return [
+        re.sub(r"\\([|_*])", r"\1", re.sub(r"^([*_]{1,3})(.+?)\1$", r"\2", cell)) for cell in plain
+    ]
 
 
 def _workbook(path: Path) -> dict[str, pd.DataFrame]:
@@ -130,8 +130,18 @@ def _worksheet(sheet: Any, path: Path) -> pd.DataFrame:
         cells = [_shown(cell) for cell in row]
         if any(cells):
             rows[number], width = cells, max(width, len(cells))
-            limits.check(width * len(rows), limits.FIELDS, "cells", str(path))
+            _check_size(len(rows), width, path)
+    return _grid(rows, path)
+
+
+def _grid(rows: dict[int, list[str]], path: Path) -> pd.DataFrame:
+    _check_size(len(rows), max(map(len, rows.values()), default=0), path)
     return pd.DataFrame.from_dict(rows, orient="index").fillna("")
+
+
+def _check_size(rows: int, columns: int, path: Path) -> None:
+    limits.check(columns, limits.COLUMNS, "columns", str(path))
+    limits.check(rows * columns, limits.FIELDS, "cells", str(path))
 
 
 def _shown(cell: Any) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from perfpred.languages import is_language
-from perfpred.languages.spellings import suggestions
+from perfpred.languages.spellings import LONGEST, suggestions
 from perfpred.scores.metrics import names_metric, words
 
 _LANGUAGE = r"(lang|language|locale)s?( ?(code|id|name))?"
@@ -19,8 +19,9 @@ _HEADERS = {
         "targets?",
         rf"{_TARGET} ?{_LANGUAGE}|lang {_TARGET}|tgt|trg",
         "transfer lang",
-        rf"{_LANGUAGE}|iso( ?639)?( ?[13])?( code)?",
-        "code|test|to",
+        "(lang|language) ?(code|id)|iso( ?639)?( ?[13])?( code)?|code",
+        _LANGUAGE,
+        "test|to",
     ],
     "mix": ["mix|mixes|mixture|(train|training|data) (mix|config)"],
     "pivot": [
@@ -89,12 +90,15 @@ class Heading:
     language: str = ""
     metric: str = ""
     is_stderr: bool = False
+    task: str = ""
 
 
 def heading(header: str, meanings: Mapping[str, str]) -> Heading:
     """The language and metric of a column of scores, or of their standard errors."""
     if header in meanings:
         return Heading(header)
+    if len(header) > 2 * LONGEST:
+        return Heading()
     text, is_stderr = _STDERR.subn("", re.sub(r" ?[(\[]%[)\]]$| %$", "", header))
     if role_of(text) and text != "to":
         return Heading()

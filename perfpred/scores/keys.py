@@ -33,11 +33,13 @@ def convert(rows: pd.DataFrame, column: str, read: Callable[[str], T]) -> dict[s
 def meaning(spelling: str, meanings: Mapping[str, str]) -> str:
     """The spelling to resolve in place of `spelling`; an `InputError` if that is no language."""
     if not spelling:
-        raise InputError("The language is missing. (pandas reads the codes nan and NA as missing.)")
+        raise InputError("The language is missing. Fill it in; note that pandas blanks nan and NA.")
     try:
         resolve(meanings.get(spelling, spelling))
     except InputError as error:
-        raise InputError(f"{error} --language '{spelling[:40]}=CODE' says what it is.") from error
+        raise InputError(
+            f"{error} --language {spelling[:40] + '=CODE'!r} says what it is."
+        ) from error
     return meanings.get(spelling, spelling)
 
 
@@ -69,6 +71,8 @@ def assign_keys(
     for spelling, language in languages.items():
         relatives[language.code].append(spelling)
     families = [family for family in relatives.values() if len(family) > 1]
+    most = max(map(len, families), default=0)
+    limits.check(most, limits.SPELLINGS, "spellings of one language", "The table")
     targets = _side_by_side(rows, {s: languages[s].code for family in families for s in family})
     pairs = set(targets)
     for family in families:

@@ -14,7 +14,7 @@ from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.rows import Rows, listed
 from perfpred.scores.sheet import NotScores, Sheet
-from perfpred.scores.wide import language_columns, read_wide
+from perfpred.scores.wide import language_columns, read_wide, task_columns
 
 Found: TypeAlias = Rows | harness.Result
 """A table's rows, or a harness's result, which becomes rows only once all files are read."""
@@ -50,6 +50,8 @@ def read_sheet(sheet: Sheet, options: Options) -> list[Found]:
         return [*harness.read_predictions(distinct, sheet.name)]
     found = language_columns(sheet, roles, options)
     labels = roles.get("target") or _language_labels(sheet, roles, options)
+    if not found and not labels:
+        found = task_columns(sheet)
     if _is_wide(sheet, roles, list(found), labels, options):
         return [read_wide(sheet, roles, found, options)]
     if not labels:

@@ -12,6 +12,8 @@ ROWS = 20_000_000
 COLUMNS = 50_000
 FIELDS = 200_000_000
 LANGUAGES = 20_000
+SPELLINGS = 100
+"""Of one language, its varieties included."""
 
 
 def check(count: int, limit: int, what: str, where: str) -> None:

@@ -11,7 +11,13 @@ from perfpred.scores.keys import convert
 from perfpred.scores.metrics import names_metric, words
 from perfpred.scores.options import Options
 from perfpred.scores.rows import Rows, listed
-from perfpred.scores.runs import check_pivots, check_repeats, check_unambiguous, run_columns
+from perfpred.scores.runs import (
+    check_pivots,
+    check_repeats,
+    check_unambiguous,
+    run_columns,
+    with_amounts,
+)
 from perfpred.scores.sheet import NotScores, Sheet
 
 _FACTS = ("metric", "stderr", "repeats", "chance", "scale")
@@ -21,6 +27,7 @@ _FLAGS = ("higher_is_better", "bounded")
 def read_long(sheet: Sheet, roles: dict[str, list[int]], options: Options) -> Rows:
     """The rows of a sheet with a column of targets, and one of scores or one per model."""
     check_unambiguous(sheet, roles, options.columns)
+    roles = with_amounts(sheet, roles, options) if "score" in roles else roles
     cells, used = run_columns(sheet, roles)
     cells["target"] = sheet.text(roles["target"][0])
     facts = {role: roles[role][0] for role in (*_FACTS, *_FLAGS, "read_as") if role in roles}
@@ -109,7 +116,18 @@ def _score_columns(
 
 def _is_aside(header: str) -> bool:
     """Whether a column of numbers holds averages, spreads or counts, and not scores."""
-    counts = {"n", "num", "size", "samples", "examples", "speakers", "count", "stderr", "std"}
+    counts = {
+        "n",
+        "num",
+        "size",
+        "samples",
+        "examples",
+        "speakers",
+        "params",
+        "count",
+        "stderr",
+        "std",
+    }
     return (
         is_summary_row(header)
         or is_summary(header.split("_")[0])

@@ -17,7 +17,7 @@ from perfpred.scores.litmus import is_litmus, read_litmus
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options
 from perfpred.scores.rows import listed
-from perfpred.scores.runs import check_unambiguous, run_columns, with_checkpoints
+from perfpred.scores.runs import check_unambiguous, run_columns, with_amounts, with_checkpoints
 from perfpred.scores.sheet import Sheet
 from perfpred.scores.table import CELL
 
@@ -60,7 +60,9 @@ def read_queries(
             f"Its headers are: {listed(sheet.headers)}."
         )
     check_unambiguous(sheet, roles, {"score", *options.columns})
-    rows = run_columns(sheet, roles)[0].assign(target=sheet.text(roles["target"][0]))
+    rows = run_columns(sheet, with_amounts(sheet, roles, options))[0].assign(
+        target=sheet.text(roles["target"][0])
+    )
     rows = rows.assign(**{column: "" for column in CELL if column not in rows})
     rows = with_checkpoints(rows)
     mixes, meant = written_languages(rows, options.languages)

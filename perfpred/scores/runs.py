@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Collection
+from functools import reduce
 
 import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.scores import values
-from perfpred.scores.headers import is_summary
+from perfpred.scores.headers import heading, is_summary, is_summary_row
 from perfpred.scores.keys import convert
+from perfpred.scores.options import Options
 from perfpred.scores.rows import listed, place, refuse
 from perfpred.scores.sheet import Sheet
 
+_ALSO_ABBREVIATIONS = {"bs", "id", "min", "no", "sd", "se", "ter", "wer", "ppl"}
 _INCIDENTAL = r"date|time|note|comment|host|job|std|^column "
 
 
@@ -25,10 +28,28 @@ def check_unambiguous(sheet: Sheet, roles: dict[str, list[int]], named: Collecti
             )
 
 
+def with_amounts(
+    sheet: Sheet, roles: dict[str, list[int]], options: Options
+) -> dict[str, list[int]]:
+    """The roles, with `amounts` where a long table gives its mixes as a column per pivot."""
+    taken = {column for columns in roles.values() for column in columns}
+    pivots = [
+        column
+        for column, header in enumerate(sheet.headers)
+        if column not in taken and heading(header, options.languages).language == header != ""
+        if sheet.is_numeric(column) and not sheet.is_index(column)
+    ]
+    telling = {sheet.headers[column].lower() for column in pivots} - _ALSO_ABBREVIATIONS
+    has_mix = "mix" in roles or "pivot" in roles
+    return roles | {"amounts": pivots} if len(telling) > 1 and not has_mix else roles
+
+
 def run_columns(sheet: Sheet, roles: dict[str, list[int]]) -> tuple[pd.DataFrame, list[int]]:
     """Each row's place, and the columns that name its run and repeat; and the columns used."""
     rows = pd.DataFrame({"file": sheet.name, "row": sheet.body.index}, sheet.body.index)
-    used = [role for role in ("model", "task", "checkpoint", "seed", "mix") if role in roles]
+    used: list[str] = [
+        role for role in ("model", "task", "checkpoint", "seed", "mix") if role in roles
+    ]
     for role in used:
         rows[role] = sheet.joined(roles[role])
     if "shots" in roles and (shots := sheet.text(roles["shots"][0])).nunique() > 1:
@@ -43,6 +64,13 @@ def run_columns(sheet: Sheet, roles: dict[str, list[int]]) -> tuple[pd.DataFrame
             rows["mix"] = rows["mix"].astype(str) + "\n" + sheet.text(roles["size"][0]).astype(str)
             rows["mix"] = values.each(rows["mix"], convert(rows, "mix", _pair_up).__getitem__)
             used.append("size")
+    if "amounts" in roles:
+        parts = (
+            f"{sheet.headers[c]}:" + sheet.text(c).astype(str).replace("", "0")
+            for c in roles["amounts"]
+        )
+        rows["mix"] = reduce(lambda mix, part: mix + ";" + part, parts)
+        used.append("amounts")
     return rows, [column for role in used for column in roles[role]]
 
 
@@ -96,8 +124,12 @@ def _is_test_size(sheet: Sheet, roles: dict[str, list[int]]) -> bool:
 def _pair_up(text: str) -> str:
     """The mix of LITMUS's two lists, such as "en, de" and "1000, 500", given on two lines."""
     pivots, _, sizes = (part.strip(" []()") for part in text.rpartition("\n"))
+    if is_summary_row(pivots):
+        return pivots
     names = [name.strip(" '\"") for name in re.split("[,;]", pivots)] if pivots else []
-    amounts = re.split("[,;]", sizes) if len(names) > 1 else [sizes][: len(names)]
+    amounts = (
+        re.split("[,;]", sizes) if len(names) > 1 else [sizes] * bool(names or sizes.strip("0"))
+    )
     if len(names) != len(amounts):
         raise InputError(f"The pivots {pivots!r} do not pair up with the sizes {sizes!r}.")
     return ",".join(f"{name}:{size.strip()}" for name, size in zip(names, amounts, strict=True))

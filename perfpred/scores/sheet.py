@@ -17,6 +17,8 @@ from perfpred.scores.rows import listed
 
 TITLE_ROWS = 50
 
+_NUMBER = re.compile(r"[\d.,]+%?")
+
 
 class NotScores(InputError):
     """A sheet or file that has the shape of no score table."""
@@ -57,6 +59,7 @@ class Sheet:
         at = _header_position(top, options)
         headers, body = top[at], grid.iloc[at + 1 :]
         remark = body[0].str.startswith("# ")
+        remark[remark] = values.numbers(body[remark].iloc[:, -1])["value"].isna()
         if sum(map(bool, headers)) > 1:
             alone = body[1].eq("") & body.iloc[:, 2:].eq("").all(axis=1)
             remark[alone] = body.loc[alone, 0].str.contains(r"^#|: \D| \S+ \S+ \S+ ")
@@ -65,11 +68,13 @@ class Sheet:
         skipped = [*grid.index[:at], *body.index[remark | repeated]]
         notes = [f"Left out text around the table of {name}: row {listed(skipped)}."]
         sheet = cls(name, headers, body[~(remark | repeated)], tuple(notes if skipped else ()))
+        if _NUMBER.fullmatch(headers[-1]) and any(map(_is_label, headers[:-1])):
+            raise InputError(f"{name}, row {grid.index[at]}: add a header, such as target,score.")
         last = len(headers) - 1
         if not headers[last] and sheet.is_numeric(last):
             raise InputError(
-                f"{name}, row {sheet.body[last].ne('').idxmax()}: it has more cells than the header. "
-                "Give each column a header, and put quotes around a cell that has a comma."
+                f"{name}, row {sheet.body[last].ne('').idxmax()}: it has more cells than the "
+                "header. Give each column a header, and quote a cell that has a comma."
             )
         return sheet
 
@@ -149,6 +154,10 @@ class Sheet:
         return [positions[name.casefold()] for name in names]
 
 
+def _is_label(cell: str) -> bool:
+    return is_language(cell) and not role_of(cell)
+
+
 def _header_position(top: list[list[str]], options: Options) -> int:
     """The first row that reads as a header, for choice one that is as wide as the table."""
     widths = [sum(map(bool, row)) for row in top]
@@ -164,7 +173,7 @@ def _is_header(row: list[str], options: Options) -> bool:
     if any(cell.casefold() in named for cell in cells):
         return True
     roles = {role[0] for role in map(role_of, cells) if role}
-    rest = [cell for cell in cells if not role_of(cell) and len(cell) < 200]
+    rest = [cell for cell in cells if not role_of(cell)]
     if "score" in roles or ("target" in roles and len(cells) != 2):
         return True
     languages = [cell for cell in rest if heading(cell, options.languages).language]

@@ -74,12 +74,15 @@ class ScoreTable:
         """The columns of `frame`, in the user's spelling and on the user's scale."""
         frame = self.frame
         scales = frame["task"].map({task: metric.scale for task, metric in self.metrics.items()})
-        decimals = DECIMALS - 2 if (scales == 100).all() else DECIMALS + 2
+
+        def scaled(scores: pd.Series) -> pd.Series:
+            return (scores * scales).mask(scales == 100, (scores * 100).round(DECIMALS - 2))
+
         return frame.assign(
             mix=frame["mix"].map({mix: spell_mix(mix, self.labels) for mix in self.mixes}),
             target=frame["target"].map(self.labels),
-            score=(frame["score"] * scales).round(decimals),
-            stderr=(frame["stderr"] * scales).round(decimals),
+            score=scaled(frame["score"]),
+            stderr=scaled(frame["stderr"]),
         )
 
     @cached_property

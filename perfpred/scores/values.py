@@ -1,7 +1,9 @@
 """Turn a column, as people fill it in, into text or numbers. Each distinct value is read once."""
 
 import re
+import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,7 +26,9 @@ def tidy(value: object) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    text = str(value).strip().strip("\u200b\ufeff")
+    text = (
+        unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip().strip("\u200b\ufeff")
+    )
     return text[1:] if inert(text[1:]) == text else text
 
 
@@ -35,29 +39,44 @@ def each(column: pd.Series, convert: Callable[[Any], str] = tidy) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(merged[codes], pd.Index(texts, str)), column.index)
 
 
+def plain(column: pd.Series) -> pd.Series:
+    """A column from `each` as plain text, several times faster than `astype`."""
+    return pd.Series(column.cat.categories.take(column.cat.codes), column.index)
+
+
 def numbers(column: pd.Series) -> pd.DataFrame:
     """For each cell: its `value` or NaN, whether it has a `percent` sign, or is `unreadable`."""
     try:
         return pd.DataFrame({"value": column.astype(float), "percent": False, "unreadable": False})
     except (ValueError, TypeError, OverflowError):
         codes, values = pd.factorize(column, use_na_sentinel=False)
-    read = pd.DataFrame(map(_number, values.tolist()), columns=["value", "percent", "unreadable"])
+    texts = [_folded(value) for value in values.tolist()]
+    read = pd.DataFrame(map(_number, texts), columns=["value", "percent", "unreadable"])
+    # Beside 12.5 or 987, and with no 0,5 to show the habit, 1,234 may be either of two numbers.
+    commas = [text for text in texts if "," in text and _NUMBER.fullmatch(text)]
+    if 0 < len(commas) < (read["value"] > 0).sum() and all(map(_GROUPED.fullmatch, commas)):
+        read.loc[pd.Index(texts).isin(commas), ["value", "unreadable"]] = np.nan, True
     return read.take(codes).set_index(column.index)
 
 
-def _number(cell: object) -> tuple[float, bool, bool]:
-    text = " ".join(tidy(cell).lower().replace("\u2212", "-").split())
+def _folded(cell: object) -> str:
+    text = unicodedata.normalize("NFKC", tidy(cell)).lower()
+    return " ".join(text.replace("\u2212", "-").replace("\u2019", "'").split())
+
+
+def _number(text: str) -> tuple[float, bool, bool]:
     if found := _NUMBER.fullmatch(text):
         return float(found[1].replace(",", ".")), bool(found[2]), False
     return np.nan, False, text not in MISSING
 
 
+@lru_cache(maxsize=65536)
 def amount(cell: object) -> float:
     """An amount of data such as `1500`, `1,500`, `1.5k` or `0,5`; NaN if it is not a number.
 
     A single full stop is a decimal point.
     """
-    text = " ".join(tidy(cell).lower().replace("\u2019", "'").split())
+    text = _folded(cell)
     factor = {"k": 1e3, "m": 1e6}.get(text[-1:], 1)
     text = text[:-1].strip() if factor > 1 else text
     grouped = _GROUPED.fullmatch(text)

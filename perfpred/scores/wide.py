@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError
+from perfpred.scores.harness import split_task_name
 from perfpred.scores.headers import Heading, heading, is_summary, resembles_language, role_of
 from perfpred.scores.long import without_summaries
 from perfpred.scores.metrics import words
@@ -33,9 +34,23 @@ def language_columns(
         parts = heading(header, options.languages)
         if parts.is_stderr and not parts.language and column - 1 in found:
             found[column] = replace(found[column - 1], is_stderr=True)
-        elif parts.language and not sheet.is_index(column) and not sheet.is_text(column):
+        elif parts.language and not sheet.is_index(column):
             found[column] = parts
-    return found
+    # A column of words is not a language's, unless it is a faulty one among the others.
+    scored = [column for column in found if not sheet.is_text(column)]
+    span = range(scored[0], scored[-1] + 1) if scored else ()
+    return {column: parts for column, parts in found.items() if column in span}
+
+
+def task_columns(sheet: Sheet) -> dict[int, Heading]:
+    """The columns headed by a task and a language, as in `xnli_de`, if there are several."""
+    found = {}
+    for column, header in enumerate(sheet.headers):
+        name, is_stderr = header.removesuffix("_stderr"), header.endswith("_stderr")
+        task, language = split_task_name(name)
+        if language and sheet.is_numeric(column) and not sheet.is_index(column):
+            found[column] = Heading(language, is_stderr=is_stderr, task=task)
+    return found if len({parts.language for parts in found.values()}) > 1 else {}
 
 
 def read_wide(
@@ -50,6 +65,10 @@ def read_wide(
         runs[role] = sheet.text(roles[role][0])
         used += roles[role]
     runs, summaries = without_summaries(runs, options.languages)
+    if len(runs) > 1 and not any(sheet.text(column).ne("").any() for column in used):
+        raise InputError(
+            f"{sheet.name}: its rows have no names. Add a model, pivot or seed column."
+        )
     left = [c for c in range(len(sheet.headers)) if c not in found and c not in used]
     unknown = [column for column in left if column not in roles.get("ignore", [])]
     # A slip such as `jp` stays, so that it is refused with a suggestion and not left out.
@@ -74,6 +93,12 @@ def _orient(
     sheet: Sheet, roles: dict[str, list[int]], found: dict[int, Heading], options: Options
 ) -> tuple[dict[str, list[int]], str]:
     """The roles, with one for the column of row labels, and what the rows are."""
+    if (
+        roles.keys() == {"seed"}
+        and "seed" not in options.columns
+        and sheet.is_text(roles["seed"][0])
+    ):
+        roles = {"model": roles["seed"]}  # Runs with names, and nothing else to tell them apart.
     spoken_for = {c for role, columns in roles.items() if role != "target" for c in columns}
     free = [c for c in range(len(sheet.headers)) if c not in found and c not in spoken_for]
     texts = [c for c in free if sheet.is_text(c) and (c < min(found) or not spoken_for)]
@@ -114,8 +139,9 @@ def _melt(sheet: Sheet, runs: pd.DataFrame, found: dict[int, Heading], role: str
     rows = runs.loc[runs.index.repeat(len(scored))].reset_index(drop=True)
     across = {role: [parts.language for parts in scored.values()]}
     across["column"] = [sheet.headers[column] for column in scored]
-    if any(parts.metric for parts in scored.values()):
-        across["metric"] = [parts.metric for parts in scored.values()]
+    for name in ("metric", "task"):
+        if any(labels := [getattr(parts, name) for parts in scored.values()]):
+            across[name] = labels
     for name, labels in across.items():
         rows[name] = pd.Categorical(labels).take(np.tile(np.arange(len(scored)), len(runs)))
     rows["score"] = cells[:, list(scored)].ravel()

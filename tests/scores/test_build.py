@@ -76,6 +76,11 @@ def test_repeats_become_one_cell(read):
     assert "Averaged the repeats of 1 cell" in " ".join(table.notes)
 
 
+def test_a_name_typed_in_two_ways_is_one(read, cells):
+    table = read("model,target,score\nMy Mod\u00e9l,en,0.1\nmy\u00a0mode\u0301l,de,0.2")
+    assert cells(table) == {"My Modél en": 0.1, "My Modél de": 0.2}
+
+
 def test_names_that_look_missing_or_numeric_stay(read, cells):
     table = read("model,target,score\n007,nan,0.1\nNA,NA,0.2\n1.10,no,0.3")
     assert cells(table) == {"007 nan": 0.1, "1.10 no": 0.3, "NA NA": 0.2}
@@ -125,7 +130,7 @@ def test_an_override_beats_the_usual_meaning(read):
 def test_selecting_models_and_tasks(read, cells):
     text = "model,task,en\nA@1,qa,0.1\nA@2,nli,0.2\nB,qa,0.3"
     assert cells(read(text, only_model="A", only_task=["qa"])) == {"A@1 qa en": 0.1}
-    with pytest.raises(InputError, match="Unknown task 'nlu'. Did you mean nli"):
+    with pytest.raises(InputError, match=r"Unknown task 'nlu'\. Did you mean nli"):
         read(text, only_task="nlu")
 
 

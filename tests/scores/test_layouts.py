@@ -61,6 +61,8 @@ def test_an_option_turns_a_matrix(read, cells):
         "Name,en,sw\nA,0.9,0.5\nB,0.8,0.45",
         ",Model,Params,Notes,en,sw,avg_score\n0,A,7,new,0.9,0.5,0.7\n1,B,13,,0.8,0.45,0.6",
         "Model,Avg,en-acc,stderr,sw-acc,stderr\nA,70,90,1,50,2\nB,62,80,1,45,2",
+        "run,en,sw\nA,0.9,0.5\nB,0.8,0.45",
+        "Language,Code,A,B\nInglés,en,0.9,0.8\nKiswahili,sw,0.5,0.45",
         "model,acc_en,acc_sw\nA,0.9,0.5\nB,0.8,0.45",
         "model,en,sw,min,max\nA,0.9,0.5,0.5,0.9\nB,0.8,0.45,0.45,0.8",
         "language,A,B\nen,0.9,0.8\nsw,0.5,0.45\nMean,0.7,0.6",
@@ -85,6 +87,11 @@ def test_a_column_headed_id_with_scores_is_indonesian(read):
     assert read("model,id,no\nA,0.9,0.5\nB,0.8,0.4").targets == ["ind_Latn", "nor_Latn"]
 
 
+def test_headers_with_task_and_language(read, cells):
+    table = read("model,xnli_en,xnli_de,xcopa_it,average\nA,0.5,0.4,0.6,0.5")
+    assert cells(table) == {"A xnli en": 0.5, "A xnli de": 0.4, "A xcopa it": 0.6}
+
+
 def test_what_is_left_out_is_listed(read):
     table = read(",model,en,stderr,sw,Avg,url\n0,A,90,1.5,50,70,a.org\n1,Average,90,1,50,70,")
     notes = " ".join(table.notes)
@@ -107,9 +114,10 @@ def test_one_metric_of_several_is_read(read, cells):
     [
         'mix,target,score\n"en:100,de:50",sw,0.5\nen:2000,sw,0.45',
         'mix,target,score\n"de = 50; en = 100; hi = 0",sw,0.5\nen:2k,sw,0.45',
+        "en,de,target,score\n100,50,sw,0.5\n2000,,sw,0.45",
         'mix,sw\n"en:100,de:50",0.5\n"en:2,000",0.45',
-        'train_langs,train_data_sizes,target_lang,score\n"en, de","100, 50",sw,0.5\nen,2000,sw,0.45',
-        "train_langs;train_data_sizes;target_lang;score\n['en','de'];[100,50];sw;0.5\nen;2000;sw;0.45",
+        'train_langs,train_data_sizes,target_lang,score\n"en, de","100, 50",sw,.5\nen,2000,sw,0.45',
+        "train_langs;train_data_sizes;target;score\n['en','de'];[100,50];sw;0.5\nen;2000;sw;0.45",
     ],
 )
 def test_mixes(read, cells, text):
@@ -268,6 +276,10 @@ def test_an_option_settles_what_is_ambiguous(read, text, problem, options, score
         ("a.csv", b"target,score\n", "no rows"),
         ("a.csv", b"target,score\nen,\n", "no scores"),
         ("a.csv", b"fruit,price\napple,3\n", "no languages"),
+        ("a.csv", b"en,0.5\nde,0.6\n", "row 1: add a header"),
+        ("a.csv", b"en,de\n0.5,0.6\n0.1,0.2\n", "rows have no names"),
+        ("a.csv", b"model,en,de,fr\nA,0.5,oops,0.6\n", "column 'de': 'oops'"),
+        ("a.csv", b'target,ppl\nen,"1,234"\nde,987', "row 2.*thousands"),
         ("a.csv", b"model,en,en\nA,0.1,0.2\n", "2 columns for 'en'"),
         ("a.csv", b'target,score\n"en,0.5\nde,0.4\n', "quotes"),
         ("a.csv", b"target,score\nen,0,5\nde,0,4\n", "row 2.*more cells"),
