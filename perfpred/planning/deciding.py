@@ -112,9 +112,10 @@ def _strategies(question: Question, market: Market, budget: float) -> dict[str, 
 
 
 def _unbeaten(search: Search, rows: list[int]) -> int:
-    """The best of a few rows without tolls, so that no simple strategy beats the plan."""
-    shortfall = search.question.shortfall(search.predicted[rows]).sum(axis=1)
-    return rows[np.lexsort([-search.question.value(search.expected[rows]), shortfall])[0]]
+    """The first row, unless another scores higher without tolls and is as near every floor."""
+    shortfall = search.question.shortfall(search.predicted[rows])
+    worse = (shortfall > shortfall[0]).any(axis=1)
+    return rows[np.lexsort([-search.question.value(search.expected[rows]), worse])[0]]
 
 
 def _for_floors_alone(search: Search, goal: Goal, row: int) -> int:

@@ -9,9 +9,11 @@ from perfpred.planning.deciding import Decision, Doubt
 from perfpred.planning.market import Market
 from perfpred.planning.question import Question
 from perfpred.planning.result import Plan
-from perfpred.predictors.basis import outside_sizes
+from perfpred.predictors.basis import Mask, outside_sizes
+from perfpred.predictors.trained import LIKELY
 from perfpred.scores.mixes import spell_mix
 
+NAMED = 5
 SUBJECTS = {"mean": "the targets' mean score", "worst": "the worst target's score"}
 
 
@@ -43,14 +45,11 @@ def explain(
 
     bought = _purchases(market, decision, labels)
     targets = _targets(question, answer, decision, mixes[1])
-    outside = bool(beyond[1])
     missed = list(_missed_floors(targets))
     summary = _summary(question, market, decision, bought, before["score"], after["score"])
-    notes = _notes(question, market, decision, targets, budget, outside=outside)
+    notes = _notes(question, market, decision, targets, budget, beyond[:2])
     return Plan(
-        summary=" ".join(
-            [summary, *missed[:3], *["Other floors are missed too."][: len(missed[3:])]]
-        ),
+        summary=" ".join([summary, *missed]),
         notes=tuple(notes),
         add=dict(zip(bought["pivot"], bought["add"].tolist(), strict=True)),
         cost=float(after["cost"]),
@@ -64,7 +63,7 @@ def explain(
         gain=float(decision.gain * scale),
         noise=decision.noise * scale,
         floors_met=not missed,
-        outside_sizes=outside,
+        outside_sizes=bool(beyond[1]),
         coverage=question.coverage,
         purchases=bought,
         targets=targets,
@@ -117,8 +116,7 @@ def _summary(
 ) -> str:
     subject, scale = SUBJECTS[question.objective], question.sheet.metric.scale
     if len(bought):
-        items = [f"{row.add:,} in {row.pivot}" for row in bought.itertuples()]
-        listed = ", ".join(items[:5]) + (f" and {len(items) - 5} more" if items[5:] else "")
+        listed = _listed([f"{row.add:,} in {row.pivot}" for row in bought.itertuples()])
         change = "to be" if np.isnan(before) else f"to go from {before:.4g} to"
         return (
             f"Add {listed}, at a cost of {market.cost(decision.purchase):,.12g}. "
@@ -142,11 +140,17 @@ def _summary(
 
 
 def _missed_floors(targets: pd.DataFrame) -> Iterator[str]:
-    if "met" in targets:
-        for row in targets[~targets["met"]].itertuples():
-            best = f"the best reachable score for it alone is {row.reachable:.4g}"
-            reason = "no data can be bought" if np.isnan(row.reachable) else best
-            yield f"The floor of {row.floor:g} for {row.target} is not reached: {reason}."
+    missed = targets[~targets["met"]] if "met" in targets else targets[:0]
+    for row in missed.head(NAMED).itertuples():
+        best = f"the best reachable score for it alone is {row.reachable:.4g}"
+        reason = "no data can be bought" if np.isnan(row.reachable) else best
+        yield f"The floor of {row.floor:g} for {row.target} is not reached: {reason}."
+    if len(missed) > NAMED:
+        yield f"Nor are the floors for {_listed(list(missed['target'][NAMED:]))}."
+
+
+def _listed(items: list[str]) -> str:
+    return ", ".join(items[:NAMED]) + (f" and {len(items) - NAMED} more" if items[NAMED:] else "")
 
 
 def _notes(
@@ -155,14 +159,14 @@ def _notes(
     decision: Decision,
     targets: pd.DataFrame,
     budget: float | None,
-    *,
-    outside: bool,
+    outside: Mask,
 ) -> Iterator[str]:
     cost = market.cost(decision.purchase)
     if not market.current:
         yield "No current mix was given (--mix), so the plan starts from no data."
-    if outside:
-        yield "This mix lies outside the sizes seen, so its scores are extrapolated."
+    for mix, beyond in zip(["current", "planned"], outside, strict=True):
+        if beyond and (cost or mix == "current"):
+            yield f"The {mix} mix lies outside the sizes seen, so its scores are extrapolated."
     if cost and decision.doubt:
         yield "The gain is within the noise, so the plan buys only what the floors need."
     elif budget and (cost or not market.most.any()) and cost < 0.95 * budget:
@@ -176,15 +180,14 @@ def _notes(
             "A mix that was measured is shown as `predict` gives it. The gain compares new runs, "
             "so it leaves out that run's luck and may differ from after less before."
         )
-    if "met" in targets and (close := targets["met"] & (targets["probability"] < 0.9)).any():
+    if "met" in targets and (close := targets["met"] & (targets["probability"] < LIKELY)).any():
         yield (
-            f"A run may well fall short of the floor for {', '.join(targets['target'][close])}: "
+            f"A run may well fall short of the floor for {_listed(list(targets.target[close]))}: "
             "see the probability. Ask for a stricter floor to leave a margin."
         )
     known = {*market.pivots, *question.sheet.table.pivots}
     if unseen := [name for key, name in question.targets.items() if key not in known]:
-        more = f" and {len(unseen) - 10} more" if unseen[10:] else ""
         yield (
-            f"No measured mix has data in {', '.join(unseen[:10])}{more}, so the plan buys none, "
+            f"No measured mix has data in {_listed(unseen)}, so the plan buys none, "
             "though a target's own data often helps it most. --pivots can allow it."
         )
