@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import TypeVar
 
 from joblib import Parallel, delayed, parallel_config
@@ -29,7 +30,8 @@ def run_all(work: Callable[[T], R], items: Sequence[T], description: str) -> lis
         return [work(item) for item in items]
     with threadpool_limits(1):
         jobs = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
-        results = jobs(delayed(_job)(work, item) for item in items)
+        # Dask would keep a large argument on one worker only, and lose it with that worker.
+        results = jobs(delayed(partial(_job, work, item))() for item in items)
         return list(track(results, description, total=len(items)))
 
 
