@@ -15,8 +15,8 @@ from perfpred.languages.identity import Language, match
 LONGEST = 100
 
 _TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]+){0,3}")
-# Glottolog numbers from 1234 up. A checkpoint's name should not start a download.
-_GLOTTOCODE = re.compile(r"(?!step|ckpt|iter|seed)[a-z]{4}1[2-5]\d\d")
+# The name of a checkpoint has the same form, and should not start the map's download.
+_GLOTTOCODE = re.compile(r"(?!step|ckpt|seed|iter..00)[a-z]{4}[123]\d{3}")
 _TREEBANK = re.compile(r"UD_(\w+)(?:-([A-Za-z0-9]+))?")
 _QUALIFIED = re.compile(r"([^(,]+?) ?[(,] ?([^()]+?)\)?")
 

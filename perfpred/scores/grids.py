@@ -1,6 +1,5 @@
 """Turn CSV, Markdown and xlsx files into grids of cells, whatever the cells mean."""
 
-import csv
 import gzip
 import io
 import re
@@ -55,22 +54,21 @@ def read_grids(path: Path) -> dict[str, pd.DataFrame]:
     head = text[: 2**21].split("\n", 200)[:200]
     if path.suffix.lower() in (".md", ".markdown") or any(map(_RULE.fullmatch, head)):
         return dict(_markdown(text, path))
-    return {"": _delimited(text, head, path)}
+    return {"": _delimited(text, "\n".join(head), path)}
 
 
-def _delimited(text: str, head: list[str], path: Path) -> pd.DataFrame:
-    def fields(separator: str) -> list[int]:
-        return [len(row) for row in csv.reader(head, delimiter=separator, skipinitialspace=True)]
+def _delimited(text: str, head: str, path: Path) -> pd.DataFrame:
+    """The grid under the separator that gives most lines of `head` the same number of cells."""
 
     def regular_lines(separator: str) -> int:
-        return max(Counter(n for n in fields(separator) if n > 1).values(), default=0)
+        return max(Counter(n for n in _widths(head, separator) if n > 1).values(), default=0)
 
+    separator = max(_SEPARATORS, key=regular_lines)
+    if not regular_lines(separator) and regular_lines(" ") > 1:
+        separator = " "
+    width = max(_widths(head, separator))
+    _check_size(text.count("\n"), width, path)
     try:
-        separator = max(_SEPARATORS, key=regular_lines)
-        if not regular_lines(separator) and regular_lines(" ") > 1:
-            separator = " "
-        width = max(fields(separator), default=0) or 1
-        _check_size(text.count("\n"), width, path)
         grid = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=separator,
@@ -80,10 +78,19 @@ def _delimited(text: str, head: list[str], path: Path) -> pd.DataFrame:
             skip_blank_lines=False,
             skipinitialspace=True,
         )
-    except (csv.Error, pd.errors.ParserError) as error:
+    except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(f"{path}: {cause}. Check the quotes and separators there.") from error
     return grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
+
+
+def _widths(text: str, separator: str) -> list[int]:
+    """The number of cells in each row. The `csv` module would fail on a very long one."""
+    quoted = rf'(?<![^\n{separator}]) {{0,99}}"[^"]*(?:""[^"]*)*"'
+    lines = re.sub(quoted, "_", text).split("\n")
+    if separator == " ":
+        return [len(re.split(" +", line.lstrip(" "))) for line in lines]
+    return [line.count(separator) + 1 for line in lines]
 
 
 def _markdown(text: str, path: Path) -> Iterator[tuple[str, pd.DataFrame]]:

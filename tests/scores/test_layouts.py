@@ -211,6 +211,10 @@ def test_workbook_with_a_task_per_sheet(tmp_path, cells):
     assert [metric.scale for metric in table.metrics.values()] == [100, 1]
 
 
+def test_a_very_long_line(read, cells):
+    assert cells(read(f"target,score,notes\nen,0.5,{'words ' * 50_000}")) == {"en": 0.5}
+
+
 def test_packed_file(tmp_path, cells):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(f"pivot,target,score\n{PIVOT_ROWS}".encode()))
     table = read_scores(tmp_path / "a.csv.gz")
