@@ -82,13 +82,14 @@ def print_tuning(tuning: Tuning) -> None:
     print_table(settings.merge(tuning.importances, how="left"), digits=2)
     click.echo("\nOn scores that no study saw (errors on 0-1):\n")
     print_table(tuning.evaluation.results[["protocol", "predictor", "cells", "mae"]])
-    verdict = (
-        "helps" if gap.upper < 0 else "hurts" if gap.lower > 0 else "makes no clear difference"
-    )
-    click.echo(
-        f"\ntuned - paper: {gap.mean:+.4f} (95% interval {gap.lower:+.4f} to {gap.upper:+.4f}). "
-        f"Tuning {verdict} here."
-    )
+    if gap.upper < 0:
+        verdict = "Tuning helps here."
+    elif gap.lower > 0:
+        verdict = "Tuning hurts here: use `paper`."
+    else:
+        verdict = "Tuning makes no clear difference here: `paper` serves as well."
+    interval = f"95% interval {gap.lower:+.4f} to {gap.upper:+.4f}"
+    click.echo(f"\ntuned - paper: {gap.mean:+.4f} ({interval}). {verdict}")
 
 
 def _short(value: float | str) -> str:

@@ -73,6 +73,8 @@ def tune(
     search = Search.of(dict(search, storage=search.storage or "cache"))
     table = read_scores(scores)
     held_out = None if test is None else read_scores(test)
+    if held_out is not None and len(held_out) < 2:
+        raise InputError(f"{held_out.name} has one score, too few to measure a gain on. Add more.")
     if len(tasks := table.frame["task"].unique()) > 1:
         raise InputError(
             f"A study is for one task, and {table.name} has {len(tasks)}. "

@@ -56,6 +56,11 @@ def test_a_test_file_replaces_the_outer_folds(noise):
     assert set(zip(results["protocol"], results["cells"], strict=True)) == {("test", 30)}
 
 
+def test_one_test_score_is_too_few(noise):
+    with pytest.raises(InputError, match="too few"):
+        tune(noise.iloc[1:], test=noise.head(1))
+
+
 def test_a_study_is_for_one_task(noise):
     with pytest.raises(InputError, match="--only-task a"):
         tune(pd.concat([noise.assign(task="a"), noise.assign(task="b")]))

@@ -32,6 +32,7 @@ from perfpred.scores import ScoreTable
 from perfpred.version import __version__
 
 RANDOM_TRIALS = 5
+FEWEST_FOR_IMPORTANCES = 4
 CHECK_FACTOR = 10
 """The best trial is checked against the defaults on up to this many times the rows of a trial."""
 
@@ -49,12 +50,26 @@ class Outcome:
     records: list[FrozenTrial] = field(repr=False)
 
     def importances(self) -> dict[str, float]:
-        """How much each setting decides the error, by PED-ANOVA; empty with too few trials."""
-        if sum(trial.state == "complete" for trial in self.trials) < 2:
+        """Each setting's share in reaching a low error, by PED-ANOVA; empty with too few trials.
+
+        It rests on the first fold, which pruned trials have too.
+        """
+        trials = [
+            optuna.create_trial(
+                params=record.params,
+                distributions=record.distributions,
+                value=record.intermediate_values[1],
+            )
+            for record in self.records
+            if record.params.keys() == self.params.keys()
+        ]
+        if len(trials) < FEWEST_FOR_IMPORTANCES:
             return {}
         study = optuna.create_study()
-        study.add_trials(self.records)
-        return optuna.importance.get_param_importances(study)
+        study.add_trials(trials)
+        # The usual best tenth of so few trials would be a single one.
+        evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=1 / 3)
+        return optuna.importance.get_param_importances(study, evaluator=evaluator)
 
 
 def run_study(

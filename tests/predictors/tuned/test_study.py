@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import resource
 import shutil
 import signal
 import socket
@@ -42,7 +43,7 @@ def study(table, profile, quick):
 
 @pytest.fixture
 def sqlite(tmp_path):
-    return f"sqlite:///{tmp_path}/new/studies.db"
+    return f"sqlite:///{tmp_path}/new {{1}}/studies.db"
 
 
 def free_port():
@@ -112,7 +113,13 @@ def test_weak_trials_are_pruned_and_never_chosen(study):
     pruned = [trial.params for trial in outcome.trials if trial.state == "pruned"]
     assert pruned
     assert outcome.params not in pruned
-    assert sum(outcome.importances().values()) == pytest.approx(1)
+
+
+def test_importances_single_out_the_setting_that_matters(study):
+    space = {"n_estimators": {"low": 1, "high": 20}, "reg_alpha": {"low": 0, "high": 1e-6}}
+    shares = study(space=space, trials=15).importances()
+    assert shares["n_estimators"] > shares["reg_alpha"]
+    assert sum(shares.values()) == pytest.approx(1)
 
 
 def test_the_variant_is_searched_for_mixes_alone(study, noisy):
@@ -155,6 +162,19 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(study, sqlite, start_wo
     assert len(set(reported)) == len(reported)
     assert all(outcome.trials[number].resumed for number in reported)
     assert results(outcome) == results(study(trials=20))
+
+
+@pytest.mark.slow
+def test_a_full_disk_is_reported_and_a_rerun_completes(study, sqlite):
+    study(storage=sqlite, trials=2)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        with pytest.raises(PerfpredError, match="finished trials are kept"):
+            study(storage=sqlite)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert results(study(storage=sqlite)) == results(study())
 
 
 @pytest.mark.parametrize(
