@@ -1,57 +1,71 @@
 """Measure predictors on held-out scores."""
 
+from dataclasses import replace
+
 import click
 import pandas as pd
 
 from perfpred.cli.evaluate import print_evaluation
-from perfpred.evaluation import evaluate
-from perfpred.files import write_csv, write_json
+from perfpred.evaluation import Evaluation, evaluate
+from perfpred.files import write_csv
 from perfpred.predictors import load
 from perfpred.tracking.evaluations import log_evaluation
-from perfpred.tracking.runs import log_metrics, log_params, open_run
-from pipelines.params import Params, read_params
-from pipelines.stage import DEFAULT, Job, Stage, dvc_option, model_option, task_option
+from perfpred.tracking.runs import log_metrics, log_params
+from pipelines.stage import Job, stage, write_metrics
 
 
-@click.command(cls=Stage)
-@task_option
-@model_option
-@click.option("--predictors", metavar="auto,paper", help="In place of those in params.yaml.")
-@click.option("--protocols", metavar="e1:5,e2", help="In place of the task's own.")
-@click.option("--test", help="An official split to predict too.")
-@dvc_option
-def main(task: str, model: str | None, dvc: bool, **options: str | None) -> None:
+@stage("evaluate")
+def main(job: Job) -> None:
     """Evaluate one task, or the default ones under a run that has the means of their metrics."""
-    params = read_params()
-    names = params.default if task == DEFAULT and task not in params.tasks else [task]
-    jobs = [Job.of(params, name, model, dvc) for name in names]
-    if len(jobs) == 1:
-        measure(jobs[0], params, **options)
+    names, first = job.params.default, job.params.evaluate.predictors[0]
+    if not job.is_default or len(names) == 1:
+        _measure(job)
         return
-    first = (options["predictors"] or params.evaluate.predictors[0]).split(",")[0]
-    with open_run(f"evaluate {', '.join(names)}", stage="evaluate", predictor=first):
-        metrics = pd.DataFrame([measure(job, params, **options) for job in jobs])
-        log_params({"tasks": names})
+    with job.run(", ".join(names), predictor=first):
+        evaluations = [_measure(replace(job, asked=name)) for name in names]
+        metrics = pd.DataFrame(evaluation.metrics(first) for evaluation in evaluations)
+        log_params({"tasks": names, "predictors": job.params.evaluate.predictors})
         log_metrics(metrics.mean(skipna=False).to_dict())
 
 
-def measure(job: Job, params: Params, **options: str | None) -> dict[str, float]:
-    """Evaluate, log and print; return the first predictor's metrics."""
-    with job.run("evaluate"):
+def _measure(job: Job) -> Evaluation:
+    params, settings = job.params, job.params.evaluate
+    with job.run():
         evaluation = evaluate(
             job.table,
             model=job.profile,
-            predictors=options["predictors"] or params.evaluate.predictors,
-            protocols=options["protocols"] or job.task.protocols,
-            test=options["test"],
-            coverage=params.evaluate.coverage,
+            predictors=settings.predictors,
+            protocols=settings.protocols or job.task.protocols,
+            test=settings.test,
+            coverage=settings.coverage,
             seed=params.seed,
+            params={name: params.keywords(name) for name in settings.predictors},
         )
         click.echo()
         print_evaluation(evaluation)
         click.echo()
-        log_evaluation(evaluation)
-    return evaluation.metrics(next(iter(evaluation.signature["predictors"])))
+        fitted = job.dvc and params.train.predictor == settings.predictors[0]
+        log_evaluation(evaluation, trained=load(job.folder / "predictor") if fitted else None)
+        if job.dvc:
+            _write(job, evaluation)
+    return evaluation
+
+
+def _write(job: Job, evaluation: Evaluation) -> None:
+    errors = {
+        predictor: {
+            name: value
+            for name, value in evaluation.metrics(predictor).items()
+            if name.endswith(("_mae", "_coverage")) and "baseline" not in name
+        }
+        for predictor in evaluation.signature["predictors"]
+    }
+    write_metrics(job.folder / "metrics.json", errors)
+    write_csv(job.folder / "predictions.csv", evaluation.predictions)
+    by_language = evaluation.by_language
+    plotted = by_language["predictor"].eq(job.params.evaluate.predictors[0])
+    plotted &= by_language["protocol"].eq(by_language["protocol"].iloc[-1])
+    write_csv(job.folder / "errors.csv", by_language[plotted])
 
 
 if __name__ == "__main__":

@@ -1,22 +1,42 @@
 """Read `params.yaml`, and refuse what is mistyped."""
 
+from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 from ruamel.yaml import YAML, YAMLError
 
-from perfpred.errors import InputError
+from perfpred.errors import InputError, unknown
+from perfpred.predictors import PREDICTORS
+from perfpred.predictors.tuned import Search
+from perfpred.protocols import parse_protocol
+from perfpred.scores.options import Options
 
 PARAMS = Path("params.yaml")
 
 
-def as_names(value: object) -> object:
+def _names(value: object) -> object:
     """A list, also from names typed with commas between them."""
     return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
 
-Names = Annotated[list[str], BeforeValidator(as_names), Field(min_length=1)]
+def _predictor(name: object) -> str:
+    if (plain := str(name).lower()) not in PREDICTORS:
+        raise unknown("predictor", plain, PREDICTORS)
+    return plain
+
+
+def _protocol(name: object) -> str:
+    parse_protocol(str(name))
+    return str(name)
+
+
+Predictor = Annotated[str, BeforeValidator(_predictor)]
+Protocol = Annotated[str, BeforeValidator(_protocol)]
+Coverage = Annotated[float, Field(gt=0, lt=1)]
+Listed = BeforeValidator(_names)
 # DVC puts a task's name into paths and into shell commands.
 TaskName = Annotated[str, Field(pattern=r"^\w[\w.-]{0,99}$")]
 
@@ -28,56 +48,146 @@ class Section(BaseModel):
 class Task(Section):
     scores: str
     model: str | None = None
-    protocols: Names | None = None
+    protocols: Annotated[list[Protocol] | None, Listed] = None
     read: dict[str, Any] = {}
+
+    @field_validator("read")
+    @classmethod
+    def _known_options(cls, read: dict[str, Any]) -> dict[str, Any]:
+        known = [option.name for option in fields(Options)]
+        for name in read.keys() - known:
+            raise unknown("reading option", name, known)
+        return read
 
 
 class Train(Section):
-    predictor: str = "auto"
+    predictor: Predictor = "auto"
     register_as: str | None = None
+    out: str | None = None
 
 
 class Evaluate(Section):
-    predictors: Names = ["auto", "paper"]
-    coverage: float = Field(0.9, gt=0, lt=1)
+    predictors: Annotated[list[Predictor], Listed] = Field(["auto", "paper"], min_length=1)
+    protocols: Annotated[list[Protocol] | None, Listed] = None
+    test: str | None = None
+    coverage: Coverage = 0.9
+
+
+class Rank(Section):
+    scores: str = "sib200/llms"
+    ties: Literal["average", "ordinal"] = "average"
+    weigh: Literal["tasks", "languages"] = "tasks"
+    checkpoints: Literal["apart", "together"] = "apart"
+    at: str | None = None
+    groups: dict[str, str] | None = None
+    normalise: bool = False
+    choices: dict[str, int] | None = None
+    fill: bool = False
+    confidence: float = 0.95
+
+
+class Predict(Section):
+    trained: str | None = None
+    targets: Annotated[list[str], Listed] = []
+    mix: str | dict[str, float] | None = None
+    queries: str | None = None
+    threshold: float | None = None
+    coverage: Coverage = 0.9
+    out: str | None = None
+
+
+class Report(Section):
+    predictor: Predictor = "auto"
+    targets: Annotated[list[str] | None, Listed] = None
+    mix: str | dict[str, float] | None = None
+    threshold: float | None = None
+    budget: float | None = None
+    coverage: Coverage = 0.9
+    out: str | None = None
 
 
 class Machines(Section):
-    dask: str | None = None
-    studies: str | None = Field(None, repr=False)
+    scheduler: str | None = None
+    studies: str = Field("cache", repr=False)
 
 
 class Params(Section):
+    """The whole file. `plan` and `next` hold the options of the commands of those names."""
+
     seed: int = Field(0, ge=0)
     tasks: dict[TaskName, Task]
-    default: Names
-    tune: dict[str, Any] = {}
+    default: Annotated[list[str], Listed] = Field(min_length=1)
+    tune: Search = Search()
     train: Train = Train()
     evaluate: Evaluate = Evaluate()
+    rank: Rank = Rank()
+    predict: Predict = Predict()
+    plan: dict[str, Any] = {}
+    next: dict[str, Any] = {}
+    report: Report = Report()
     machines: Machines = Machines()
 
+    @field_validator("tune")
+    @classmethod
+    def _no_address(cls, search: Search) -> Search:
+        if search.storage:
+            raise ValueError("Move `storage` to machines.studies, which DVC does not record.")
+        return search
 
-def read_params(path: Path = PARAMS) -> Params:
-    """The checked settings. Errors quote no value, since an address may hold a password."""
+    def keywords(self, predictor: str) -> dict[str, Any]:
+        """The settings that a predictor takes from this file."""
+        return dict(self.tune, storage=self.machines.studies) if predictor == "tuned" else {}
+
+
+def read_params(
+    path: Path = PARAMS, *, stage: str = "", changes: Mapping[str, str] | None = None
+) -> Params:
+    """The checked settings, after `changes` to the seed and to the section of `stage`.
+
+    Errors quote no line, since an address may hold a password.
+    """
+    document = _load(path)
+    for name, value in (changes or {}).items():
+        section = document if name == "seed" else document.setdefault(stage, {})
+        if isinstance(section, dict):
+            section[name] = value or None
+    try:
+        return Params.model_validate(_without_blanks(document))
+    except ValidationError as error:
+        source = f"{path} or -P" if changes else path
+        faults = "\n".join(f"{source}: {_explain(fault)}" for fault in error.errors())
+        raise InputError(faults) from None
+
+
+def _load(path: Path) -> dict[str, Any]:
     try:
         # YAML 1.2, as DVC reads it: `no` is Norwegian, and `1e-5` a number.
-        return Params.model_validate(YAML(typ="safe", pure=True).load(path))
+        document = YAML(typ="safe", pure=True).load(path)
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
-        problem = str(getattr(error, "problem", "not UTF-8 text")).partition(" with value")[0]
-        raise InputError(f"{path}{where}: {problem}.") from None
-    except ValidationError as error:
-        faults = "; ".join(map(_explain, error.errors()))
-        raise InputError(f"{path}: {faults}. See docs/platform.md.") from None
+        problem = str(getattr(error, "problem", "save it as UTF-8")).partition(" with value")[0]
+        raise InputError(f"{path}{where} is not valid YAML: {problem}.") from None
+    if not isinstance(document, dict):
+        raise InputError(f"{path} must hold settings, as in `seed: 0`. See docs/platform.md.")
+    return _without_blanks(document)
+
+
+def _without_blanks(section: dict[str, Any]) -> dict[str, Any]:
+    """A setting that is left blank keeps its default."""
+    return {
+        str(name): _without_blanks(value) if isinstance(value, dict) else value
+        for name, value in section.items()
+        if value is not None
+    }
 
 
 def _explain(fault: Any) -> str:
-    where = ".".join(str(part) for part in fault["loc"] if part != "[key]") or "the file"
+    where = ".".join(str(part) for part in fault["loc"] if part != "[key]")
     plain = {
-        "extra_forbidden": "is not a setting",
-        "missing": "is missing",
-        "model_type": "must hold settings, as in `name: value`",
-        "string_pattern_mismatch": "must be named with letters, digits, '.', '_' and '-' only",
+        "extra_forbidden": "No such setting. See docs/platform.md.",
+        "missing": "This setting is missing.",
+        "model_type": "Give settings below it, as in `name: value`.",
+        "string_pattern_mismatch": "Name a task with letters, digits, '.', '_' and '-' only.",
     }
-    return f"{where} {plain.get(fault['type'], 'is wrong: ' + fault['msg'].lower())}"
+    return f"{where}: {plain.get(fault['type'], fault['msg'].removeprefix('Value error, '))}"

@@ -1,6 +1,9 @@
 """What all stages share: their command line, and the task that they work on."""
 
 import logging
+import math
+import os
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,69 +15,116 @@ import click
 from perfpred.cli.main import Refusal, show_notes
 from perfpred.errors import PerfpredError
 from perfpred.features import Profile
-from perfpred.predictors import choose_profile
+from perfpred.files import write_json
+from perfpred.parallel import cluster
+from perfpred.predictors import TrainedPredictor, choose_profile, train
 from perfpred.scores import ScoreTable, read_scores
-from perfpred.tracking.runs import open_run
-from pipelines.params import Params, Task
+from pipelines.params import Params, Task, read_params
 
 OUTPUTS = Path("outputs")
 DEFAULT = "default"
 
 
-class Stage(click.Command):
-    """A stage's command, which shows notes and refuses bad input as `perfpred` does."""
-
-    def invoke(self, ctx: click.Context) -> Any:
-        show_notes()
-        logging.getLogger("mlflow").setLevel(logging.WARNING)
-        try:
-            return super().invoke(ctx)
-        except (PerfpredError, OSError) as error:
-            raise Refusal(str(error)) from error
-
-
-task_option = click.option(
-    "--task", default=DEFAULT, help="A name in params.yaml or in the catalogue, or a path."
-)
-model_option = click.option("--model", help="The model's profile, in place of the task's own.")
-dvc_option = click.option(
-    "--dvc", is_flag=True, help="Read the earlier stages' files in outputs/, and write there."
-)
-
-
 @dataclass(frozen=True)
 class Job:
-    """A task as one stage sees it. Under DVC, `folder` holds the files of the task's stages."""
+    """One stage's work on one task: a name in `params.yaml` or in the catalogue, or a path."""
 
-    name: str
-    task: Task
-    folder: Path | None
+    stage: str
+    params: Params
+    asked: str
+    model: str | None
+    dvc: bool
 
-    @classmethod
-    def of(cls, params: Params, name: str, model: str | None = None, dvc: bool = False) -> "Job":
-        """The job for a task in `params.yaml`, a table of the catalogue or a path."""
-        name = params.default[0] if name == DEFAULT and name not in params.tasks else name
-        task = params.tasks.get(name) or Task(scores=name)
-        task = task.model_copy(update={"model": model or task.model})
-        return cls(name, task, OUTPUTS / name if dvc and name in params.tasks else None)
+    @property
+    def is_default(self) -> bool:
+        """Whether no task was named."""
+        return self.asked == DEFAULT and DEFAULT not in self.params.tasks
 
-    def run(self, stage: str) -> AbstractContextManager[str]:
-        """The MLflow run of this task in one stage."""
-        return open_run(f"{stage} {self.name}", stage=stage, task=self.name)
+    @property
+    def name(self) -> str:
+        """The task's name in runs and in print."""
+        return self.params.default[0] if self.is_default else self.asked
 
-    def read(self) -> ScoreTable:
-        """The scores, from their source."""
-        return replace(read_scores(self.task.scores, **self.task.read), name=self.name)
+    @property
+    def task(self) -> Task:
+        """Its entry in `params.yaml`, or one made for it."""
+        return self.params.tasks.get(self.name) or Task(scores=self.name)
+
+    @property
+    def folder(self) -> Path:
+        """Where DVC keeps the task's files."""
+        return OUTPUTS / "tasks" / self.name
 
     @cached_property
     def table(self) -> ScoreTable:
         """The scores; under DVC, as `prepare` wrote them."""
-        if self.folder:
-            return replace(read_scores(self.folder / "scores.csv"), name=self.name)
-        return self.read()
+        if self.dvc and self.stage not in ("prepare", "rank"):
+            table = read_scores(self.folder / "scores.csv")
+        else:
+            table = read_scores(self.task.scores, **self.task.read)
+        return replace(table, name=self.name)
 
     @cached_property
     def profile(self) -> Profile:
         """The model's profile; under DVC, as `features` wrote it."""
-        model = self.folder / "features" / "profile" if self.folder else self.task.model
-        return choose_profile(self.table, model)
+        if self.dvc and self.stage != "features":
+            return Profile.load(self.folder / "profile")
+        return choose_profile(self.table, self.model or self.task.model)
+
+    def train(self) -> TrainedPredictor:
+        """The predictor of the `train` section, fitted to all the scores."""
+        name = self.params.train.predictor
+        options = {"seed": self.params.seed, "params": self.params.keywords(name)}
+        return train(self.table, predictor=name, model=self.profile, **options)
+
+    def run(self, name: str | None = None, **tags: str) -> AbstractContextManager[str]:
+        """The stage's MLflow run."""
+        from perfpred.tracking.runs import open_run
+
+        name = name or self.name
+        return open_run(f"{self.stage} {name}", stage=self.stage, task=name, **tags)
+
+
+def stage(name: str) -> Callable[[Callable[[Job], Any]], click.Command]:
+    """Make a stage's command, which shows notes and refuses bad input as `perfpred` does."""
+
+    def decorate(work: Callable[[Job], Any]) -> click.Command:
+        @click.command(name, help=work.__doc__, context_settings={"ignore_unknown_options": True})
+        @click.option("--task", default=DEFAULT, help="A task, a catalogue name or a path.")
+        @click.option("--model", help="The model's profile, in place of the task's own.")
+        @click.option("--dvc", is_flag=True, help=f"Read and write the files in {OUTPUTS}/.")
+        @click.argument("settings", nargs=-1, metavar="[--SETTING VALUE]...")
+        def command(task: str, model: str | None, dvc: bool, settings: tuple[str, ...]) -> None:
+            show_notes()
+            os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
+            os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+            logging.getLogger("mlflow").setLevel(os.environ["MLFLOW_LOGGING_LEVEL"])
+            try:
+                params = read_params(stage=name, changes=_pairs(settings))
+                with cluster(os.environ.get("PERFPRED_SCHEDULER") or params.machines.scheduler):
+                    work(Job(name, params, task, model, dvc))
+            except (PerfpredError, OSError) as error:
+                raise Refusal(str(error)) from error
+
+        return command
+
+    return decorate
+
+
+def write_metrics(path: Path, groups: Mapping[str, Mapping[str, float]]) -> None:
+    """Write DVC metrics, rounded so that the last digits of another machine change nothing."""
+    write_json(
+        path,
+        {
+            group: {name: round(value, 5) for name, value in found.items() if math.isfinite(value)}
+            for group, found in groups.items()
+        },
+    )
+
+
+def _pairs(words: tuple[str, ...]) -> dict[str, str]:
+    """What `mlflow run` makes of `-P name=value`: `--name value`."""
+    names, values = words[::2], words[1::2]
+    if len(names) != len(values) or not all(name.startswith("--") for name in names):
+        raise click.UsageError("Give each setting as --NAME VALUE.")
+    return {name[2:].replace("-", "_"): value for name, value in zip(names, values, strict=True)}

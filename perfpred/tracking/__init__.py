@@ -10,6 +10,9 @@ from typing import Any
 _EXPORTS = {
     "open_run": "runs",
     "log_evaluation": "evaluations",
+    "log_tuning": "studies",
+    "log_trial": "studies",
+    "log_ranking": "rankings",
     "log_predictor": "models",
     "load_logged": "models",
 }

@@ -4,6 +4,7 @@ import mlflow
 
 from perfpred.evaluation import Evaluation
 from perfpred.predictors import TrainedPredictor, train
+from perfpred.report import pictures
 from perfpred.tracking.models import log_importances, log_model
 from perfpred.tracking.runs import (
     current_run,
@@ -11,6 +12,7 @@ from perfpred.tracking.runs import (
     log_frame,
     log_metrics,
     log_params,
+    log_pictures,
     log_scores,
     open_run,
 )
@@ -25,7 +27,7 @@ def log_evaluation(evaluation: Evaluation, *, trained: TrainedPredictor | None =
     """
     table, signature = evaluation.table, evaluation.signature
     first = next(iter(signature["predictors"]))
-    with current_run("evaluate", table):
+    with current_run("evaluate", table.name):
         describe(table, evaluation.profile, predictor=first)
         log_params({**_settings(evaluation), "predictors": list(signature["predictors"])})
         log_metrics(evaluation.metrics(first))
@@ -44,6 +46,9 @@ def log_evaluation(evaluation: Evaluation, *, trained: TrainedPredictor | None =
                 log_importances(fitted[name])
         log_importances(fitted[first])
         log_model(fitted[first])
+        # The paper's picture is of its own four groups of features.
+        importances = fitted.get("paper", fitted[first]).importances()
+        log_pictures(pictures(evaluation, importances=importances))
 
 
 def log_result(evaluation: Evaluation, predictor: str) -> None:

@@ -32,7 +32,7 @@ def log_predictor(trained: TrainedPredictor, *, register: str | None = None) -> 
     `register` is a name in the model registry, or `NAME@ALIAS` to point an alias at it too.
     """
     predictor = trained.predictor
-    with current_run("train", trained.table):
+    with current_run("train", trained.table.name):
         describe(trained.table, trained.profile, predictor=predictor.name)
         log_params({"seed": predictor.seed, **predictor.params})
         log_scores(trained.table)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -43,12 +42,12 @@ def open_run(name: str, **tags: str) -> Iterator[str]:
 
 
 @contextmanager
-def current_run(stage: str, table: ScoreTable) -> Iterator[None]:
+def current_run(stage: str, task: str) -> Iterator[None]:
     """Stay in the active run, or open one for the block."""
     if mlflow.active_run():
         yield
     else:
-        with open_run(f"{stage} {table.name}", stage=stage):
+        with open_run(f"{stage} {task}", stage=stage):
             yield
 
 
@@ -107,4 +106,4 @@ def artifact(name: str) -> Iterator[Path]:
 
 
 def _metric_name(name: str) -> str:
-    return "/".join(safe_name(part) for part in re.split("/", name, maxsplit=1))
+    return "/".join(safe_name(part) for part in name.split("/", 1))

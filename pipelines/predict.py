@@ -1,0 +1,37 @@
+"""Predict scores, with intervals."""
+
+import click
+
+from perfpred.cli.output import print_table
+from perfpred.files import check_not_input, write_csv
+from perfpred.tracking.runs import log_frame, log_metrics, log_params
+from pipelines.asking import predictor_run
+from pipelines.stage import Job, stage
+
+SHOWN = 50
+
+
+@stage("predict")
+def main(job: Job) -> None:
+    """Predict the rows of a `queries` file, or else the `targets`."""
+    asked = job.params.predict
+    if asked.out:
+        check_not_input(asked.out, asked.queries, job.task.scores)
+    with predictor_run(job, asked.trained) as trained:
+        options = asked.model_dump(include={"coverage", "threshold"})
+        if asked.queries:
+            answers = trained.predict_queries(asked.queries, **options)
+        else:
+            answers = trained.predict(asked.targets, mix=asked.mix, **options)
+        log_params(asked.model_dump(exclude={"targets", "mix"} if asked.queries else None))
+        log_metrics({"predictions": len(answers)})
+        log_frame(answers, "predictions.csv")
+        if asked.out:
+            write_csv(asked.out, answers)
+    print_table(answers.head(SHOWN), digits=3)
+    if len(answers) > SHOWN:
+        click.echo(f"All {len(answers):,} rows are in the run's predictions.csv.")
+
+
+if __name__ == "__main__":
+    main()

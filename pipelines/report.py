@@ -1,0 +1,28 @@
+"""Write one page on what is measured, what is predicted, and how far to trust it."""
+
+import click
+
+from perfpred.files import check_not_input, write_text
+from perfpred.report import write_report
+from perfpred.tracking.runs import artifact, describe, log_params
+from pipelines.stage import Job, stage
+
+
+@stage("report")
+def main(job: Job) -> None:
+    """Log the task's report as `report.html`."""
+    settings = job.params.report
+    options = {**settings.model_dump(exclude={"out"}), "seed": job.params.seed}
+    if settings.out:
+        check_not_input(settings.out, job.task.scores)
+    with job.run(), artifact("report.html") as page:
+        describe(job.table, job.profile, predictor=settings.predictor)
+        log_params(options)
+        write_report(job.table, page, model=job.profile, **options)
+        if settings.out:
+            write_text(settings.out, page.read_text(encoding="utf-8"))
+    click.echo(f"{job.name}: logged report.html with the run.")
+
+
+if __name__ == "__main__":
+    main()
