@@ -1,6 +1,7 @@
 """Run independent jobs side by side, here or on a Dask cluster."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -67,8 +68,13 @@ def cluster(address: str | None) -> Iterator[None]:
             raise PerfpredError(
                 f"The scheduler has no workers. Start one with `dask worker {address}`."
             ) from error
-        with parallel_config("dask", client=client):
-            yield
+        try:
+            with parallel_config("dask", client=client):
+                yield
+        except CancelledError as error:
+            raise PerfpredError(
+                f"The Dask scheduler at {address} went away. Restart it, and run this again."
+            ) from error
 
 
 def _job(work: Callable[[T], R], item: T) -> R:

@@ -124,3 +124,17 @@ def test_a_killed_worker_loses_no_job(scheduler, workers, tmp_path):
     with cluster(scheduler):
         assert run_all(square, range(12), "Jobs") == [number**2 for number in range(12)]
     assert (tmp_path / "killed").exists()
+
+
+@pytest.mark.server
+def test_a_scheduler_that_goes_away_is_reported(monkeypatch):
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 60)
+    monkeypatch.setattr(parallel, "WORKER_SECONDS", 60)
+    address = free_address()
+    with (
+        dask("scheduler", "--host", address) as scheduler,
+        dask("worker", address, "--host", "127.0.0.1", "--nthreads", "2", "--no-nanny"),
+        pytest.raises(PerfpredError, match="went away"),
+        cluster(address),
+    ):
+        run_all(lambda _: os.kill(scheduler, signal.SIGKILL), [0], "Jobs")
