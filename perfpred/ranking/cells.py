@@ -1,9 +1,11 @@
 """Choose the cells to rank: models, checkpoints, and predictions for what was not run.
 
-Cells are a score table's frame with two more columns. `spread` is the standard deviation of a
-predicted score and missing for a measured one. `checkpoint` is empty unless it was split off.
+Cells are a score table's frame with three more columns. `order` is the place in the input. `spread`
+is the standard deviation of a predicted score, and missing for a measured one. `checkpoint` is
+empty unless it was split off.
 """
 
+import logging
 import re
 
 import numpy as np
@@ -11,6 +13,9 @@ import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.scores import CELL, ScoreTable
+from perfpred.scores.rows import listed
+
+log = logging.getLogger(__name__)
 
 MOST_MODELS = 1000
 
@@ -30,13 +35,24 @@ def select(table: ScoreTable, at: str | None) -> pd.DataFrame:
             f"There are {len(names):,} models, and at most {MOST_MODELS:,} can be compared in "
             "pairs. Choose some with --only-model."
         )
-    cells = table.frame[table.frame["model"].isin(names)]
-    return cells.assign(order=cells.get("order", cells.index), spread=np.nan, checkpoint="")
+    written = table.frame[CELL] if table.written is None else table.written.drop_duplicates()
+    order = written.astype(str).assign(order=np.arange(len(written)))
+    cells = table.frame[table.frame["model"].isin(names)].merge(order, "left", on=CELL)
+    return cells.assign(spread=np.nan, checkpoint="")
 
 
 def fill_in(cells: pd.DataFrame, table: ScoreTable, *, seed: int) -> pd.DataFrame:
-    """The cells, and a prediction from the whole table wherever only other models were run."""
-    wanted = cells[["model"]].drop_duplicates().merge(cells[CELL[1:]].drop_duplicates(), "cross")
+    """The cells, and a prediction from the whole table wherever only other models were run.
+
+    A model that has no score in a task gets none there: nothing tells its level in that task.
+    """
+    tasks = cells[["model", "task"]].drop_duplicates()
+    models = tasks.groupby("task")["model"].transform("size")
+    everyones = models == tasks["model"].nunique()
+    if not everyones.all():
+        lacking = listed(tasks["task"][~everyones])
+        log.info("Not filled in, since some model has no score at all in the task: %s.", lacking)
+    wanted = tasks[everyones].merge(cells[CELL[1:]].drop_duplicates(), on="task")
     gaps = wanted[~pd.MultiIndex.from_frame(wanted).isin(pd.MultiIndex.from_frame(cells[CELL]))]
     if gaps.empty:
         return cells

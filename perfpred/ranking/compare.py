@@ -126,7 +126,9 @@ def _shared(whole: Grid, table: ScoreTable) -> Grid:
     if len(grid) < len(whole):
         counts = pd.Series((~np.isnan(whole.scores)).sum(axis=0), whole.models).nsmallest(3)
         fewest = ", ".join(f"{model} has {n:,}" for model, n in counts[counts < len(whole)].items())
-        remedy = "Choose models with --only-model, or predict the missing scores with --fill."
+        remedy = (
+            "Choose models with --only-model, or predict a task's missing languages with --fill."
+        )
         if not len(grid):
             raise InputError(
                 f"The models share no task and language. Of {len(whole):,}, {fewest}. {remedy}"

@@ -57,7 +57,8 @@ def build_table(
     frame = _average(keyed.assign(score=rows["score"] / scales, stderr=rows["stderr"] / scales))
     if repeated := int((frame["rows"] > 1).sum()):
         notes.append(f"Averaged the repeats of {counted(repeated, 'cell')} scored more than once.")
-    return ScoreTable(frame.drop(columns="rows"), metrics, labels, name, tuple(notes))
+    frame = frame.drop(columns="rows")
+    return ScoreTable(frame, metrics, labels, name, tuple(notes), written=keyed[CELL])
 
 
 def _with_text(rows: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -53,7 +53,8 @@ class ScoreTable:
 
     `metrics` is keyed by task. `labels` gives the user's spelling of each language key. `notes`
     say how the source was read and what was left out. `profile` names the built-in profile of the
-    model, where the source is known to have one.
+    model, where the source is known to have one. `written` has the cells in the source's own
+    order, repeats included, which is what breaks ordinal ties.
     """
 
     frame: pd.DataFrame = field(repr=False)
@@ -62,6 +63,7 @@ class ScoreTable:
     name: str = "scores"
     notes: tuple[str, ...] = ()
     profile: str | None = None
+    written: pd.DataFrame | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -75,3 +75,8 @@ def test_predictions_are_no_evidence_in_tests(filled):
 
 def test_filling_a_full_table_changes_nothing(scores):
     pd.testing.assert_frame_equal(rank(scores, fill=True).overall, rank(scores).overall)
+
+
+def test_a_task_that_a_model_never_ran_is_not_guessed(suite):
+    ranking = rank(suite({"A": [0.9, None], "B": [0.8, 0.8]}), fill=True)
+    assert (ranking.observations, ranking.overall["predicted"].sum()) == (1, 0)
