@@ -168,6 +168,8 @@ def _load(path: Path) -> dict[str, Any]:
         where = f", line {mark.line + 1}" if mark else ""
         problem = str(getattr(error, "problem", "save it as UTF-8")).partition(" with value")[0]
         raise InputError(f"{path}{where} is not valid YAML: {problem}.") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply to be settings.") from None
     if not isinstance(document, dict):
         raise InputError(f"{path} must hold settings, as in `seed: 0`. See docs/platform.md.")
     return _without_blanks(document)

@@ -5,8 +5,9 @@ from dataclasses import replace
 import click
 
 from perfpred.ranking import rank
-from perfpred.tracking.rankings import LOWER_IS_BETTER, log_ranking
+from perfpred.tracking.rankings import log_ranking
 from perfpred.tracking.runs import describe, log_scores
+from perfpred.tracking.views import LOWER_IS_BETTER
 from pipelines.stage import OUTPUTS, Job, stage, write_metrics
 
 

@@ -31,6 +31,9 @@ def log_evaluation(evaluation: Evaluation, *, trained: TrainedPredictor | None =
         describe(table, evaluation.profile, predictor=first)
         log_params({**_settings(evaluation), "predictors": list(signature["predictors"])})
         log_metrics(evaluation.metrics(first))
+        # The UI shows this at the top of the run's page.
+        errors = evaluation.results[["protocol", "predictor", "mae", "baseline_mae"]]
+        mlflow.set_tag("mlflow.note.content", errors.to_markdown(index=False, floatfmt=".4f"))
         log_scores(table)
         mlflow.log_dict(dict(signature), "signature.json")
         for name in ("results", "by_language", "predictions", "skipped"):

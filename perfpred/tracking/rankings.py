@@ -12,8 +12,7 @@ from perfpred.tracking.runs import (
     log_params,
     open_run,
 )
-
-LOWER_IS_BETTER = "average_rank_lower_is_better"
+from perfpred.tracking.views import LOWER_IS_BETTER
 
 
 def log_ranking(ranking: Ranking) -> None:

@@ -10,6 +10,7 @@ from urllib.request import getproxies
 
 from perfpred.errors import PerfpredError
 from perfpred.files import new_file
+from perfpred.tracking.views import view_tags
 
 EXPERIMENT = "perfpred"
 SQLITE = "sqlite:///"
@@ -51,14 +52,21 @@ def connect() -> None:
 def _create(database: Path) -> None:
     """Build the store aside, since MLflow's own set-up survives neither a kill nor a rival."""
     from filelock import FileLock
-    from mlflow import MlflowClient
+    from mlflow import MlflowClient, MlflowException
+    from sqlalchemy.exc import SQLAlchemyError
 
     if database.exists():
         return
-    with FileLock(f"{database}.lock"):
-        if not database.exists():
-            with new_file(database) as scratch:
-                MlflowClient(f"{SQLITE}{scratch}")
+    try:
+        with FileLock(f"{database}.lock"):
+            if not database.exists():
+                with new_file(database) as scratch:
+                    MlflowClient(f"{SQLITE}{scratch}")
+    except (OSError, SQLAlchemyError, MlflowException) as error:
+        raise PerfpredError(
+            f"Cannot create {database} ({str(error).splitlines()[0]}). "
+            "Check that the folder is writable and the disk has room."
+        ) from error
 
 
 def _knock(uri: str) -> None:
@@ -85,9 +93,7 @@ def _experiment_id() -> str:
     client = MlflowClient()
     if client.get_experiment_by_name(EXPERIMENT) is None:
         try:
-            # Without the tag, the UI opens on its pages for generative applications.
-            tags = {"mlflow.experimentKind": "custom_model_development"}
-            return client.create_experiment(EXPERIMENT, tags=tags)
+            return client.create_experiment(EXPERIMENT, tags=view_tags())
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":  # A rival run came first.
                 raise

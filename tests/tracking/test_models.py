@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import mlflow
+import pandas as pd
+import pytest
+
+from perfpred import tracking
+from perfpred.errors import InputError
+
+QUERIES = pd.DataFrame({"target": ["Swahili", "yo"], "mix": "en:300,hi:200"})
+
+
+def test_a_registered_model_answers_by_alias_in_another_folder(client, trained, monkeypatch):
+    tracking.log_predictor(trained, register="topics@best")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+
+    model = mlflow.pyfunc.load_model("models:/topics@best")
+    expected = trained.predict_queries(QUERIES, coverage=0.5)
+    pd.testing.assert_frame_equal(model.predict(QUERIES, {"coverage": 0.5}), expected)
+    assert len(model.predict(model.input_example)) == 3
+    with pytest.raises(mlflow.MlflowException, match="Klingonese"):
+        model.predict(QUERIES.assign(target="Klingonese"))
+    fetched = tracking.load_logged("models:/topics@best")
+    pd.testing.assert_frame_equal(fetched.predict_queries(QUERIES, coverage=0.5), expected)
+
+    folder = Path(mlflow.artifacts.download_artifacts("models:/topics@best", dst_path="copy"))
+    assert not [*folder.rglob("*.pkl"), *folder.rglob("*.pyc")]
+    assert "perfpred" not in (folder / "requirements.txt").read_text()
+
+
+def test_an_unknown_model_is_refused(client):
+    with pytest.raises(InputError, match="Cannot fetch the model models:/nothing@best"):
+        tracking.load_logged("models:/nothing@best")
