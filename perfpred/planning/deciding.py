@@ -105,7 +105,7 @@ def _strategies(question: Question, market: Market, budget: float) -> dict[str, 
     if english.any():
         strategies["all on English"] = market.all_on(int(english.argmax()), budget)
     have = [market.current.get(pivot, 0) for pivot in market.pivots]
-    largest = np.lexsort([english, market.most, have])[-1]
+    largest = np.lexsort(np.vstack([english, market.most, have]))[-1]
     if not english[largest]:
         strategies["all on the largest pivot"] = market.all_on(largest, budget)
     return strategies

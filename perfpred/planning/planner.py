@@ -95,8 +95,12 @@ def _floors(question: Question, given: PerLanguage) -> Floats:
     for floor in {np.fmin.reduce(floors), np.fmax.reduce(floors)}:
         if not np.isnan(floor):
             # A floor is a threshold, and `predict` refuses those that are off the scale.
-            run = {"model": question.model, "task": question.task}
-            question.trained.predict(question.targets[targets[0]], threshold=floor, **run)
+            question.trained.predict(
+                question.targets[targets[0]],
+                model=question.model,
+                task=question.task,
+                threshold=floor,
+            )
     return np.where(np.isnan(floors), -np.inf, floors / question.shown(np.ones(1)))
 
 

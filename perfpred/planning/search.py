@@ -85,15 +85,15 @@ class Search:
         """Search, and give the row of the best purchase."""
         for reach in REACHES:
             centre = self.purchases[self.best(goal)]
-            span = self.market.cost(centre) if centre.any() and reach < 1 else self.market.budget
+            span = self._spent(centre) if reach < 1 else self.market.budget
             effects = self._effects(centre, reach * span)
             self._try(centre, [self._propose(effects, goal, self.market.budget)])
         return self.best(goal)
 
     def trace(self, goal: Goal, centre: Floats, budgets: Floats) -> list[int]:
         """The row of a good purchase for each budget, found from the plan at `centre`."""
-        effects = self._effects(centre, self.market.cost(centre) or self.market.budget)
-        shrunk = np.outer(budgets / (self.market.cost(centre) or 1), centre)
+        effects = self._effects(centre, self._spent(centre))
+        shrunk = np.outer(budgets / (self._spent(centre) or 1), centre)
         proposals = np.array([self._propose(effects, goal, budget) for budget in budgets])
         self.score(self.market.whole(np.vstack([proposals, shrunk, (proposals + shrunk) / 2])))
         return [self.best(goal, budget) for budget in budgets]
@@ -105,9 +105,13 @@ class Search:
         self._try(centre, [self._solve(effects, gain, self.market.budget) for gain in gains])
         return np.fmax.reduce(self.predicted)
 
+    def _spent(self, purchase: Floats) -> float:
+        """The money that sets the scale of a probe: the purchase's cost, or else the budget."""
+        return float(self.market.cost(purchase)) or self.market.budget
+
     def _try(self, centre: Floats, proposals: list[Floats]) -> None:
         """Score each proposal and points on the way to it, rounded down and up."""
-        amounts = np.vstack([centre + np.outer(STRIDES, goal - centre) for goal in proposals])
+        amounts = np.vstack([centre + np.outer(STRIDES, aim - centre) for aim in proposals])
         self.score(self.market.whole(np.vstack([amounts, np.ceil(amounts), amounts * 1.01])))
 
     def _effects(self, centre: Floats, money: float) -> _Effects:
