@@ -92,10 +92,8 @@ class Predictor(ABC):
             kind = Kind.MISSING_CELL
         if (number, kind) not in self.calibrations:
             rows, errors = self._held_out_errors(number, kind)
-            run, target = self.sheets.all[number].places
-            by_language = kind in (Kind.FEW_SCORES, Kind.NEW_LANGUAGE)
-            groups = rows if kind is Kind.MISSING_CELL else (target if by_language else run)[rows]
-            self.calibrations[number, kind] = Calibration.of(errors, groups)
+            cases = kind.cases(*self.sheets.all[number].places)[rows]
+            self.calibrations[number, kind] = Calibration.of(errors, cases)
         return self.calibrations[number, kind]
 
     def importances(self) -> pd.DataFrame:
@@ -115,8 +113,8 @@ class Predictor(ABC):
         """Learn from `self.table`."""
 
     @abstractmethod
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame) -> Estimate:
-        """Estimate cells of one kind in the sheet with this number."""
+    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
+        """Estimate cells of one kind in a sheet; the scale is used only with `doubt`."""
 
     def _twin(self) -> "Predictor":
         """An unfitted predictor whose held-out errors stand for this one's."""
@@ -166,7 +164,7 @@ class Predictor(ABC):
         if number is None:
             mean, scale = Estimate(np.full(len(cells), self.table.frame["score"].mean()))
         else:
-            mean, scale = self._estimate(number, kind, cells)
+            mean, scale = self._estimate(number, kind, cells, doubt=coverage is not None)
         mean = np.clip(mean, 0, highest)
         if coverage is None:
             return {"predicted": mean}

@@ -13,7 +13,7 @@ class Mean(Predictor):
 
     name = "mean"
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame) -> Estimate:
+    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
         return Estimate(np.full(len(cells), self.sheets.all[number].table.frame["score"].mean()))
 
 
@@ -22,7 +22,7 @@ class Additive(Predictor):
 
     name = "additive"
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame) -> Estimate:
+    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
         sheet = self.sheets.all[number]
         run, target = sheet.locate(cells)
         offsets, levels = additive_effects(sheet.scores)

@@ -8,11 +8,9 @@ import pandas as pd
 
 from perfpred.features import Profile, language_facts
 from perfpred.features.matrix import amounts
-from perfpred.predictors.sheets import Sheet
-from perfpred.protocols import Fold, split
+from perfpred.predictors.sheets import Positions, Sheet
+from perfpred.protocols import Fold, Mask, split
 from perfpred.scores.mixes import split_mix
-
-Mask = npt.NDArray[np.bool_]
 
 
 class Kind(IntEnum):
@@ -31,6 +29,17 @@ class Kind(IntEnum):
     def label(self) -> str:
         """The words that start a prediction's `basis`."""
         return self.name.lower().replace("_", " ")
+
+    def cases(self, runs: Positions, targets: Positions) -> Positions:
+        """Label cells so that those whose errors move together under this kind share a label."""
+        if self in (Kind.FEW_SCORES, Kind.NEW_LANGUAGE):
+            return targets
+        return np.arange(len(runs)) if self is Kind.MISSING_CELL else runs
+
+    def allows(self, runs: Positions, targets: Positions) -> Mask:
+        """Which cells still have what this kind takes as known; -1 marks what has no score."""
+        needs_run = self in (Kind.MISSING_CELL, Kind.PARTLY_RUN)
+        return ((targets >= 0) | (self is Kind.NEW_LANGUAGE)) & ((runs >= 0) | (not needs_run))
 
 
 def thin(counts: npt.NDArray[np.integer]) -> Mask:

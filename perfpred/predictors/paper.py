@@ -106,7 +106,7 @@ class Paper(Predictor):
         )
         return {"booster": xgboost.train(settings, data, trees), **scaler}
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame) -> Estimate:
+    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
         mean = np.full(len(cells), self.sheets.all[number].table.frame["score"].mean())
         for key, rows in _by_model(cells).items():
             if regressor := self._regressors.get(key):

@@ -26,11 +26,8 @@ def tabulate_questions(
     names = [name.strip() for name in names if name.strip()]
     if not names:
         raise InputError("Name at least one target, such as sw,yo.")
-    runs = table.frame[["model", "task"]].drop_duplicates()
-    varied = [column for column in runs if runs[column].nunique() > 1]
-    for column, name in {"model": model, "task": task}.items():
-        if name is not None:
-            runs = runs[runs[column] == _known(column, name, list(runs[column].unique()))]
+    runs = select_runs(table, model, task)
+    varied = [column for column in runs if table.frame[column].nunique() > 1]
     if isinstance(mix, Mapping):
         mix = ",".join(f"{pivot}:{size}" for pivot, size in mix.items())
     if mix is None and table.pivots:
@@ -39,6 +36,15 @@ def tabulate_questions(
         runs["mix"] = mix
     shown = runs[varied + ["mix"] * ("mix" in runs)]
     return shown.merge(pd.DataFrame({"target": names}), how="cross")
+
+
+def select_runs(table: ScoreTable, model: str | None, task: str | None) -> pd.DataFrame:
+    """The table's pairs of `model` and `task`, narrowed to those that are named."""
+    runs = table.frame[["model", "task"]].drop_duplicates()
+    for column, name in {"model": model, "task": task}.items():
+        if name is not None:
+            runs = runs[runs[column] == _known(column, name, list(runs[column].unique()))]
+    return runs
 
 
 def default_mix(table: ScoreTable, model: str, task: str) -> str:
@@ -63,7 +69,7 @@ def spell_mix(table: ScoreTable, mix: str) -> str:
 
 
 def align(table: ScoreTable, cells: pd.DataFrame) -> pd.DataFrame:
-    """The cells with the table's own names and language keys, and with what is implied filled in."""
+    """The cells with the table's own names and language keys, and what is implied filled in."""
     known = {*table.targets, *table.pivots}
     aligned = {}
     for column in CELL:

@@ -5,21 +5,25 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.features import Profile
+from perfpred.languages import find_key
 from perfpred.predictors.base import Predictor
-from perfpred.predictors.questions import align, spell_mix, tabulate_questions
+from perfpred.predictors.questions import align, select_runs, spell_mix, tabulate_questions
 from perfpred.predictors.registry import ProfileSource, choose_profile, make_predictor
 from perfpred.predictors.storage import load_predictor, save_predictor
 from perfpred.scores import ScoreTable, Source, read_queries, read_scores
 
+if TYPE_CHECKING:
+    from perfpred.predictors.auto.parts import Parts
+
 LIKELY = 0.9
-"""A target is likely to reach a threshold from this probability, and unlikely up to its complement."""
+"""Reaching a threshold is likely from this probability, and unlikely up to its complement."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class TrainedPredictor:
         and `basis`. A `threshold` on that scale adds the `probability` of a score at least that
         good, and a `verdict`: likely, unlikely or test first.
         """
-        asked = read_queries(queries)
+        asked = read_queries(queries, known=self.table.labels)
         cells = align(self.table, asked.cells)
         scale = cells["task"].map({task: m.scale for task, m in self.table.metrics.items()})
         bar = None if threshold is None else self._threshold(threshold, cells)
@@ -91,6 +95,40 @@ class TrainedPredictor:
             align(self.table, cells), coverage=coverage, threshold=threshold
         )
 
+    def explain(
+        self, target: str, *, model: str | None = None, task: str | None = None
+    ) -> pd.DataFrame:
+        """The known languages from which `auto` infers the level of a language with no score.
+
+        Each has its mean score, `level`, and its `weight` in that inference, heaviest first.
+        """
+        from perfpred.predictors.auto.insight import drivers
+
+        parts = self._parts(model, task)
+        key = find_key(target, self.table.labels)
+        if key in parts.solid[0].targets:
+            raise InputError(f"{target} has scores of its own, and its predictions rest on those.")
+        found = drivers(parts, key)
+        found["level"] *= parts.grid.metric.scale
+        return found.assign(target=found["target"].map(self.table.labels))
+
+    def covariance(
+        self,
+        keys: Sequence[str],
+        *,
+        model: str | None = None,
+        task: str | None = None,
+        new_model: bool = False,
+    ) -> pd.DataFrame:
+        """How the errors in these languages' levels move together, on the 0-1 scale.
+
+        With `new_model`, how the scores of a run that has none yet vary together instead.
+        """
+        from perfpred.predictors.auto.insight import level_covariance, run_covariance
+
+        among = run_covariance if new_model else level_covariance
+        return pd.DataFrame(among(self._parts(model, task), list(keys)), list(keys), list(keys))
+
     def spell(self, mix: str) -> str:
         """A mix of language keys in the training file's spelling."""
         return spell_mix(self.table, mix)
@@ -102,6 +140,18 @@ class TrainedPredictor:
     def save(self, folder: str | Path) -> None:
         """Write a folder that `load` opens, here or on another machine."""
         save_predictor(self.predictor, folder)
+
+    def _parts(self, model: str | None, task: str | None) -> Parts:
+        """The parts of `auto` for one sheet, fitted now if this is another predictor."""
+        from perfpred.predictors.auto import Auto
+
+        auto = self.predictor
+        if not isinstance(auto, Auto):
+            auto = Auto(self.profile).fit(self.table)
+        numbers = [number for number, _ in auto.sheets.assign(select_runs(self.table, model, task))]
+        if len(numbers) != 1 or numbers[0] is None:
+            raise InputError("The scores cover several models or tasks. Say which one is meant.")
+        return auto.parts(numbers[0])
 
     def _threshold(self, threshold: float, cells: pd.DataFrame) -> float:
         metrics = [self.table.metrics[task] for task in cells["task"].unique()]

@@ -79,7 +79,7 @@ class Tuned(Predictor):
     def _paper(self, settings: Settings) -> Paper:
         return Paper(self.profile, seed=self.seed, **settings)
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame) -> Estimate:
+    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
         answers = self._papers[cells["task"].iloc[0]].predict(cells, coverage=None)
         return Estimate(answers["predicted"].to_numpy())
 

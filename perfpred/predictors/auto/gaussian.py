@@ -1,0 +1,61 @@
+"""What the Gaussian processes of `auto` share.
+
+scikit-learn's regressor keeps a gradient per pair of points and hyperparameter, and has no priors.
+With a relevance per pivot and a process per target, that is too slow and overfits small tables.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from perfpred.predictors.sheets import Floats
+
+TAIL = 3.0
+"""Degrees of freedom of the noise: a failed run or an odd test set must not bend the rest."""
+
+
+def invert(matrix: Floats) -> Floats:
+    """The inverse of a positive definite matrix."""
+    from scipy.linalg import lapack
+
+    factor, failed = lapack.dpotrf(matrix, lower=True)
+    if failed:
+        return np.linalg.pinv(matrix, hermitian=True)
+    lower, _ = lapack.dpotri(factor, lower=True)
+    return lower + np.tril(lower, -1).T
+
+
+def climb(slope: Callable[[Floats], Floats], start: Floats, *, width: float, steps: int) -> Floats:
+    """Log hyperparameters near the top of a likelihood times a normal prior around `start`.
+
+    Steps follow only the sign of the likelihood's `slope` (Rprop), which needs no line search and
+    gets close in about ten steps.
+    """
+    point, stride, before = start.copy(), np.full(len(start), 0.5), np.zeros(len(start))
+    for _ in range(steps):
+        gradient = slope(point) - (point - start) / width**2
+        stride *= np.where(gradient * before < 0, 0.5, 1.2)
+        # A smooth sign, so that rounding errors around a zero slope cannot change the path.
+        point += stride * np.tanh(gradient * 20)
+        before = np.where(np.abs(gradient) > 1e-6, gradient, 0)
+    return point
+
+
+def forgive_outliers(kernel: Floats, noise: float, values: Floats) -> Floats:
+    """The inverse covariance after each point's noise has grown with its misfit (Student's t)."""
+    each = np.full(len(values), noise)
+    for _ in range(2):
+        inverse = invert(kernel + np.diag(each))
+        misfit = (inverse @ values * each) ** 2 + each - each**2 * np.diag(inverse)
+        each = (0.7 * TAIL * noise + np.maximum(misfit, 0)) / (TAIL + 1)
+    return invert(kernel + np.diag(each))
+
+
+def squared_distances(a: Floats, b: Floats) -> Floats:
+    """Between each row of `a` and each row of `b`."""
+    return np.maximum((a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T, 0)
+
+
+def spaced(count: int, most: int) -> np.ndarray:
+    """At most `most` positions, spread evenly below `count`."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

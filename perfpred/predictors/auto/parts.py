@@ -1,0 +1,135 @@
+"""Which parts answer which kind of query, each fitted on first use."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from perfpred.features.matrix import amounts
+from perfpred.predictors.auto.completion import NOISES, Factors, complete, complete_scores
+from perfpred.predictors.auto.grid import Block, Grid
+from perfpred.predictors.auto.mixes import MixResponse
+from perfpred.predictors.auto.transfer import Transfer
+from perfpred.predictors.baselines import additive_effects
+from perfpred.predictors.basis import Kind, thin
+from perfpred.predictors.sheets import Floats, Positions
+from perfpred.scores.mixes import join_mix
+
+
+class Opinions(NamedTuple):
+    """Several estimates of a block, the last a plain baseline, and the parts' own doubt."""
+
+    estimates: Floats
+    doubt: Floats
+
+
+class Parts:
+    """The parts of `auto` for one grid."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+
+    @cached_property
+    def solid(self) -> tuple[Grid, Positions, Positions]:
+        """The grid without the targets that have too few scores to tell their level."""
+        return self.grid.keep(~thin(self.grid.known.sum(axis=0)))
+
+    @cached_property
+    def transfer(self) -> Transfer:
+        return Transfer.fit(self.solid[0])
+
+    @cached_property
+    def response(self) -> MixResponse:
+        return MixResponse.fit(self.grid)
+
+    @cached_property
+    def completed(self) -> Floats:
+        """Estimates of every cell of the grid."""
+        grid = self.grid
+        if not grid.sized:
+            return complete_scores(grid)
+        # What the mix does not explain is mostly the luck of a run, which its targets share.
+        expected = self.response.left_out
+        misfit = grid.scores - expected
+        scale = np.nanmean(np.abs(misfit), axis=0) + 1e-6
+        luck = complete(np.clip(misfit / scale, -4, 4), NOISES[-1])[0]
+        plain = complete_scores(grid).mean(axis=0)
+        return np.stack([expected + scale * (luck - luck.mean(axis=0)), expected, plain])
+
+    @cached_property
+    def effects(self) -> tuple[Floats, Floats]:
+        """Additive offsets and levels, each ending in that of an unseen run or target."""
+        offsets, levels = additive_effects(self.grid.scores, shrinkage=0.1)
+        return np.r_[offsets, 0], np.r_[levels, np.median(levels)]
+
+    def opinions(self, kind: Kind, block: Block, *, doubt: bool = True) -> Opinions:
+        """What the parts that serve this kind make of a block."""
+        offsets, levels = self.effects
+        baseline = offsets[block.rows, None] + levels[block.columns]
+        if kind in (Kind.MISSING_CELL, Kind.PARTLY_RUN):
+            found = Opinions(
+                np.stack([block.pick(p) for p in self.completed]), np.ones_like(baseline)
+            )
+        elif kind is Kind.FEW_SCORES:
+            found = self._few_scores(block)
+        elif kind in (Kind.NEW_MIX, Kind.NEW_PIVOT) and self.grid.sized:
+            found = self._new_mixes(block, doubt=doubt)
+        else:
+            means, deviations = self.transferred(block)
+            found = Opinions(self.grid.unlink(means)[None], self.grid.spread(means, deviations))
+        return Opinions(np.concatenate([found.estimates, [baseline]]), found.doubt + 1e-6)
+
+    def transferred(self, block: Block) -> tuple[Floats, Floats]:
+        """`Transfer.predict` for a block of the whole grid."""
+        solid, rows, columns = self.solid
+        moved = replace(
+            block, rows=np.r_[rows, -1][block.rows], columns=np.r_[columns, -1][block.columns]
+        )
+        return self.transfer.predict(solid, moved)
+
+    def _new_mixes(self, block: Block, *, doubt: bool) -> Opinions:
+        grid, sizes = self.grid, amounts(block.mixes)
+        means, deviations = self.transferred(block)
+        transferred = grid.unlink(means)
+        learned = self.response.predict(grid, sizes, block.columns)
+        spread = np.ones_like(learned)
+        if doubt:
+            spread = self.response.spread(grid, sizes, block.columns, learned)
+        familiar = sizes.loc[:, sizes.columns.isin(grid.amounts.columns)]
+        if familiar.shape[1] < sizes.shape[1]:
+            # A new pivot adds what it would by likeness; the response speaks for the rest.
+            rest = [join_mix(row) for row in familiar.to_dict("records")] or [""] * len(sizes)
+            without = grid.unlink(self.transferred(replace(block, mixes=rest))[0])
+            share = (familiar.sum(axis=1) / sizes.sum(axis=1)).fillna(1).to_numpy()[:, None]
+            learned = transferred + share * (learned - without)
+            unsure = (1 - share) * grid.spread(means, deviations) + np.abs(
+                transferred - without
+            ) / 2
+            spread = np.hypot(share * spread, unsure)
+        return Opinions(np.stack([learned, transferred]), spread)
+
+    def _few_scores(self, block: Block) -> Opinions:
+        """Predict the language as new, then correct it as the known languages' misfits suggest."""
+        grid, (_, rows, _) = self.grid, self.solid
+        measured = replace(Block.of(grid), targets=block.targets, columns=block.columns)
+        surprises = (grid.link(measured.pick(grid.scores)) - self.transferred(measured)[0]).T
+        misfits = self.transfer.misfits()
+        misfits = np.c_[
+            misfits, misfits.mean(axis=1)
+        ]  # The last stands for any run not among them.
+        wobble = np.var(misfits - misfits[:, -1:]) + 1e-3 * misfits.var() + 1e-9
+        padded = np.c_[surprises, np.full(len(surprises), np.nan)]
+        columns = misfits[:, np.r_[rows, -1]]
+        means, deviations = self.transferred(block)
+        estimates = []
+        for share in (0.3, 1.5):
+            factors = Factors.fit(columns, np.full(columns.shape[1], share * wobble))
+            estimates.append(
+                grid.unlink(means + factors.condition(padded, fitted=False).T[block.rows])
+            )
+        centre = grid.link(estimates[0])
+        doubt = grid.spread(centre, np.full_like(deviations, np.sqrt(wobble)))
+        measured_run = (block.rows >= 0)[:, None]
+        filled = np.where(measured_run, block.pick(self.completed.mean(axis=0)), estimates[0])
+        return Opinions(np.stack([*estimates, filled]), doubt)

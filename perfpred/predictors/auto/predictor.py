@@ -1,0 +1,185 @@
+"""The predictor that routes each query to the parts, and learns their blend inside the table."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from perfpred.predictors.auto.blend import Blend
+from perfpred.predictors.auto.completion import complete_scores
+from perfpred.predictors.auto.grid import Block, Grid
+from perfpred.predictors.auto.languages import Process
+from perfpred.predictors.auto.insight import variation
+from perfpred.predictors.auto.mixes import MixResponse
+from perfpred.predictors.auto.parts import Opinions, Parts
+from perfpred.predictors.auto.related import related_levels
+from perfpred.predictors.auto.transfer import Transfer
+from perfpred.predictors.base import Estimate, Predictor, State
+from perfpred.predictors.basis import Kind, matching_folds
+from perfpred.predictors.sheets import Floats, Positions
+from perfpred.protocols import SMALL_TABLE, has_data_in_target, split
+from perfpred.scores import CELL, ScoreTable
+
+INNER_FOLDS = 8
+ENOUGH_CELLS, ENOUGH_CASES = 1500, 40
+"""Inner folds stop once they have held out this many cells, of this many runs or languages."""
+
+BLOCK = 2000
+"""How many runs are answered at a time."""
+
+
+class Auto(Predictor):
+    """The default predictor; see the package's docstring."""
+
+    name = "auto"
+    calibrates_itself = True
+
+    def parts(self, number: int) -> Parts:
+        """The parts for the sheet with this number."""
+        if number not in self._parts:
+            sheet = self.sheets.all[number]
+            # The profile's SIB-200 levels are scores on that very task, if not on its test set.
+            task = sheet.table.frame["task"].iloc[0] + self.table.name
+            probe = not re.search(r"sib.?200", task, re.IGNORECASE)
+            related = related_levels(self.sheets.all, number)
+            targets = list(sheet.targets)
+            grid = Grid(
+                sheet.scores, sheet.mixes, targets, sheet.metric, self.profile, related, probe
+            )
+            self._parts[number] = Parts(grid)
+        return self._parts[number]
+
+    def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
+        """Learn covariances, blend and intervals without a tenth of the cells, then predict each
+        of that tenth from the whole rest of its row and column, in closed form."""
+        if table.kind == "mixes" or len(table) <= SMALL_TABLE:
+            return None
+        answers = []
+        for fold in split(table, "e1:10", seed=self.seed).folds:
+            self.fit(table.take(fold.train(len(table))))
+            cells = table.frame.iloc[fold.test]
+            for number, rows in self.sheets.assign(cells):
+                if number is not None:
+                    sheet, parts, extra = (
+                        self.sheets.all[number],
+                        self.parts(number),
+                        cells.iloc[rows],
+                    )
+                    given = np.pad(
+                        sheet.scores, (0, 1)
+                    )  # Cells of no row or column land in the pad.
+                    given[sheet.locate(extra)] = extra["score"]
+                    parts.completed = complete_scores(parts.grid, given[:-1, :-1])
+            answers.append(self.predict(cells[CELL], coverage=coverage).set_axis(fold.test))
+        return pd.concat(answers).sort_index()
+
+    def importances(self) -> pd.DataFrame:
+        """How much the fitted scores vary through each signal, likeness and property of the mix."""
+        found = pd.concat(variation(self.parts(n)) for n in range(len(self.sheets.all)))
+        found = found.groupby(["feature", "group"], as_index=False).sum()
+        return found.assign(importance=found["importance"] / (found["importance"].sum() or 1))
+
+    def state(self) -> State:
+        state: State = {}
+        for number in range(len(self.sheets.all)):
+            parts = self.parts(number)
+            state[str(number)] = {
+                "transfer": asdict(parts.transfer),
+                "response": asdict(parts.response) if parts.grid.sized else None,
+                "completed": None if parts.grid.known.all() else parts.completed,
+                "blends": {k.name: asdict(b) for (n, k), b in self._blends.items() if n == number},
+            }
+        return state
+
+    def restore(self, table: ScoreTable, state: Mapping[str, Any]) -> Self:
+        super().restore(table, state)
+        self._fit()
+        for key, saved in state.items():
+            parts, transfer = self.parts(int(key)), saved["transfer"]
+            processes = {name: Process(**transfer[name]) for name in transfer if "process" in name}
+            parts.transfer = Transfer(**transfer | processes)
+            if saved["response"]:
+                parts.response = MixResponse(**saved["response"])
+            if saved["completed"] is not None:
+                parts.completed = saved["completed"]
+            for kind, blend in saved["blends"].items():
+                self._blends[int(key), Kind[kind]] = Blend(**blend)
+        return self
+
+    def _fit(self) -> None:
+        self._parts: dict[int, Parts] = {}
+        self._blends: dict[tuple[int, Kind], Blend] = {}
+
+    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
+        sheet = self.sheets.all[number]
+        rows, columns = sheet.locate(cells)
+        if kind is Kind.MEASURED and not doubt:
+            return Estimate(sheet.scores[rows, columns])
+        self.calibration(number, kind)
+        blend = self._blends[number, Kind.MISSING_CELL if kind is Kind.MEASURED else kind]
+        scale = blend.scale({"run": rows, "target": columns, "own": has_data_in_target(cells) * 1})
+        if kind is Kind.MEASURED:
+            return Estimate(sheet.scores[rows, columns], scale)
+        found = _ask(self.parts(number), kind, cells, rows, columns, doubt=doubt)
+        return Estimate(blend.weights @ found.estimates, scale * found.doubt)
+
+    def _held_out_errors(self, number: int, kind: Kind) -> tuple[Positions, Floats]:
+        sheet, grid = self.sheets.all[number], self.parts(number).grid
+        frame, (rows, columns) = sheet.table.frame, sheet.places
+        cases = kind.cases(rows, columns)
+        held, opinions = np.empty(0, np.intp), []
+        for fold in matching_folds(sheet, kind, INNER_FOLDS, seed=self.seed):
+            kept, train = np.zeros(grid.scores.shape, bool), fold.train(len(frame))
+            kept[rows[train], columns[train]] = True
+            inner, inner_rows, inner_columns = grid.keep(kept)
+            test = fold.test[kind.allows(inner_rows[rows], inner_columns[columns])[fold.test]]
+            if len(test) and (inner.sized == grid.sized or kind is Kind.NEW_LANGUAGE):
+                places = inner_rows[rows[test]], inner_columns[columns[test]]
+                opinions.append(_ask(Parts(inner), kind, frame.iloc[test], *places, doubt=True))
+                held = np.r_[held, test]
+            if len(held) >= ENOUGH_CELLS and len(np.unique(cases[held])) >= ENOUGH_CASES:
+                break
+        if not opinions:
+            some = _ask(self.parts(number), kind, frame.iloc[:1], rows[:1], columns[:1], doubt=True)
+            opinions.append(Opinions(some.estimates[:, :0], some.doubt[:0]))
+
+        labels = {"own": (has_data_in_target(frame.iloc[held]) * 1, 2)}
+        if kind not in (Kind.NEW_LANGUAGE, Kind.FEW_SCORES):
+            labels["target"] = columns[held], len(grid.targets)
+        if kind is Kind.MISSING_CELL:
+            labels["run"] = rows[held], len(grid.mixes)
+        estimates, doubt = (
+            np.concatenate(pieces, axis=-1) for pieces in zip(*opinions, strict=True)
+        )
+        scores, count = frame["score"].to_numpy()[held], len(np.unique(cases[held]))
+        self._blends[number, kind], errors = Blend.fit(estimates, doubt, scores, count, labels)
+        return held, errors
+
+
+def _ask(
+    parts: Parts,
+    kind: Kind,
+    cells: pd.DataFrame,
+    rows: Positions,
+    columns: Positions,
+    *,
+    doubt: bool,
+) -> Opinions:
+    """The parts' opinions of scattered cells, taken from blocks of their runs by their targets."""
+    mix, mixes = pd.factorize(cells["mix"])
+    target, targets = pd.factorize(cells["target"])
+    _, first, run = np.unique((rows + 1) * len(mixes) + mix, return_index=True, return_inverse=True)
+    block_columns = columns[np.unique(target, return_index=True)[1]]
+    order, estimates, doubts = [], [], []
+    for start in range(0, len(first), BLOCK):
+        some = first[start : start + BLOCK]
+        block = Block(list(mixes[mix[some]]), rows[some], list(targets), block_columns)
+        found = parts.opinions(kind, block, doubt=doubt)
+        order.append(inside := np.flatnonzero(run // BLOCK == start // BLOCK))
+        estimates.append(found.estimates[:, run[inside] - start, target[inside]])
+        doubts.append(found.doubt[run[inside] - start, target[inside]])
+    back = np.argsort(np.concatenate(order))
+    return Opinions(np.concatenate(estimates, axis=1)[:, back], np.concatenate(doubts)[back])
