@@ -21,7 +21,7 @@ from perfpred.report.plot_data import BAD, ScoreGrid
 from perfpred.scores import Metric
 from perfpred.scores.rows import listed
 
-MOST_COLUMNS, MOST_ROWS, MOST_NUMBERS = 210, 110, 20
+MOST_COLUMNS, MOST_ROWS, MOST_NUMBERS, MOST_GROUPS = 210, 110, 20, 20
 LINE = 0.115
 """The inches that a name in the smallest readable type takes."""
 
@@ -49,7 +49,7 @@ def heat_map(grid: ScoreGrid, metric: Metric, title: str, *, families: bool) -> 
     axes.spines[:].set_visible(False)
     axes.set(xticks=[], yticks=[])
 
-    if len(row_names) < rows / 2:
+    if len(row_names) <= min(MOST_GROUPS, rows / 2):
         for _, start, _ in list(spans(grid.scores.index))[1:]:
             axes.axhline(start - 0.5, color="white", lw=0.8)
     _name_rows(axes, grid, row_names, gap=0.95 * LINE * rows / height)

@@ -46,7 +46,9 @@ def list_scores(
     `probability` and `verdict`. Runs past `MOST_CELLS` scores are left out.
     """
     table = trained.table
-    labels = {**targets, **{key: table.labels[key] for key in table.targets if key not in targets}}
+    names = {key: Language.from_key(key).name for key in [*targets, *table.targets]}
+    others = sorted(names.keys() - targets.keys(), key=lambda key: (names[key], key))
+    labels = {**targets, **{key: table.labels[key] for key in others}}
     asked = read_queries(tabulate_questions(table, "en", mix=mix, model=None, task=None))
     runs = align(table, asked.cells)[RUN].head(max(MOST_CELLS // len(labels), 1))
     cells = runs.merge(pd.DataFrame({"target": list(labels)}), how="cross")
@@ -66,7 +68,6 @@ def list_scores(
         cells["verdict"] = np.where(
             measured, np.where(margins >= 0, "reached", "missed"), cells["verdict"]
         )
-    names = {key: Language.from_key(key).name for key in labels}
     cells.insert(len(CELL), "name", cells["target"].map(names))
     spellings = {**asked.labels, **table.labels}
     return cells.assign(
