@@ -1,1 +1,58 @@
-"""Predict how a multilingual model scores where it was never tested."""
+"""Predict how a multilingual model scores where it was never tested.
+
+Each name below is imported on first use, so that importing perfpred costs nothing.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from perfpred.errors import InputError, PerfpredError
+from perfpred.version import __version__
+
+if TYPE_CHECKING:
+    from perfpred.collect import collect_scores as collect_scores
+    from perfpred.evaluation import Evaluation as Evaluation
+    from perfpred.evaluation import evaluate as evaluate
+    from perfpred.evaluation.tuning import tune as tune
+    from perfpred.features import build_profile as build_profile
+    from perfpred.planning import next_languages as next_languages
+    from perfpred.planning import plan as plan
+    from perfpred.predictors import TrainedPredictor as TrainedPredictor
+    from perfpred.predictors import load as load
+    from perfpred.predictors import train as train
+    from perfpred.ranking import rank as rank
+    from perfpred.report import write_report as write_report
+    from perfpred.scores import ScoreTable as ScoreTable
+    from perfpred.scores import datasets as datasets
+    from perfpred.scores import read_scores as read_scores
+
+_HOMES = {
+    "Evaluation": "evaluation",
+    "ScoreTable": "scores",
+    "TrainedPredictor": "predictors",
+    "build_profile": "features",
+    "collect_scores": "collect",
+    "datasets": "scores",
+    "evaluate": "evaluation",
+    "load": "predictors",
+    "next_languages": "planning",
+    "plan": "planning",
+    "rank": "ranking",
+    "read_scores": "scores",
+    "train": "predictors",
+    "tune": "evaluation.tuning",
+    "write_report": "report",
+}
+
+__all__ = ["InputError", "PerfpredError", "__version__"]
+__all__ += list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'perfpred' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"perfpred.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
