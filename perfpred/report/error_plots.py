@@ -117,7 +117,7 @@ def importance_by_group(importances: pd.DataFrame) -> Figure:
     """The share of each group of features, from a predictor's `importances`."""
     shares = importances.groupby("group")["importance"].sum().sort_values()
     caption = "The shares describe the predictor, and not what causes a score."
-    figure = frame("What the predictor relies on", caption, 0.6 + 0.32 * len(shares), width=6)
+    figure = frame("What the predictor relies on", caption, 0.6 + 0.26 * len(shares), width=6)
     axes = figure.add_subplot()
     bars = axes.barh(np.arange(len(shares)), shares, 0.68, color=BLUE)
     axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=3, size=9, color=INK)

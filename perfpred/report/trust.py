@@ -15,7 +15,7 @@ from perfpred.scores import RUN, ScoreTable
 RIVAL = "additive"
 """What a careful person would do in a spreadsheet: the language's mean plus the run's offset."""
 
-CONFIDENCE = 0.95
+CONFIDENCE = 0.975
 KNOWN, NEW = "Languages that have scores", "Languages with no score"
 SITUATIONS = {
     "e1:5": (KNOWN, "a missing score"),
