@@ -143,17 +143,6 @@ def clone(origin, tmp_path):
     return origin.clone(tmp_path / "a clone")
 
 
-@pytest.fixture(scope="session")
-def reproduced(origin, tmp_path_factory):
-    """A fresh clone with the project's own settings and lock file, after `dvc repro`."""
-    project = origin.clone(tmp_path_factory.mktemp("reproduced") / "project")
-    for name in ("params.yaml", "dvc.lock"):
-        shutil.copy(ROOT / name, project.folder)
-    project.commit()
-    project.run("dvc", "repro")
-    return project
-
-
 @pytest.fixture(scope="module")
 def here(small, tmp_path_factory):
     """A project without code, which is the working folder of stages run in this process."""

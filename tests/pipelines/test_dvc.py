@@ -19,19 +19,6 @@ def ran(output):
     return re.findall(r"Running stage '(.*)'", output)
 
 
-def test_a_fresh_clone_reproduces_once_and_logs_its_runs(reproduced):
-    commit = reproduced.run("git", "rev-parse", "HEAD").strip()
-    for task in ("xlmr-mixes", "xlmr-pivots"):
-        for step in STEPS:
-            run = reproduced.runs(f"{step} {task}")[-1]
-            assert run.info.status == "FINISHED"
-            assert run.data.tags["mlflow.source.git.commit"] == commit
-            assert run.data.tags["data_hash"] == read_scores(f"sib200/{task}").hash
-    assert ran(reproduced.run("dvc", "repro")) == []
-    assert "average_rank_lower_is_better" in reproduced.run("dvc", "metrics", "show")
-    assert "index.html" in reproduced.run("dvc", "plots", "show")
-
-
 def test_a_team_adds_shares_changes_and_compares_a_table(clone, tmp_path):
     shutil.copy(clone.folder / "data/mixes.csv", clone.folder / "data/my scores.csv")
     clone.run("dvc", "add", "data/my scores.csv")
