@@ -10,7 +10,7 @@ from perfpred.evaluation import Evaluation, evaluate
 from perfpred.files import write_csv
 from perfpred.predictors import load
 from perfpred.tracking.evaluations import log_evaluation
-from perfpred.tracking.runs import log_metrics, log_params
+from perfpred.tracking.runs import describe_several, log_metrics, log_params
 from pipelines.stage import Job, stage, write_metrics
 
 
@@ -24,6 +24,7 @@ def main(job: Job) -> None:
     with job.run(", ".join(names), predictor=first):
         evaluations = [_measure(replace(job, asked=name)) for name in names]
         metrics = pd.DataFrame(evaluation.metrics(first) for evaluation in evaluations)
+        describe_several([evaluation.table for evaluation in evaluations])
         log_params({"tasks": names, "predictors": job.params.evaluate.predictors})
         log_metrics(metrics.mean(skipna=False).to_dict())
 

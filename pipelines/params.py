@@ -67,7 +67,7 @@ class Train(Section):
 
 
 class Evaluate(Section):
-    predictors: Annotated[list[Predictor], Listed] = Field(["auto", "paper"], min_length=1)
+    predictors: Annotated[list[Predictor], Listed] = Field(default=["auto", "paper"], min_length=1)
     protocols: Annotated[list[Protocol] | None, Listed] = None
     test: str | None = None
     coverage: Coverage = 0.9
@@ -108,7 +108,7 @@ class Report(Section):
 
 class Machines(Section):
     scheduler: str | None = None
-    studies: str = Field("cache", repr=False)
+    studies: str = Field(default="cache", repr=False)
 
 
 class Params(Section):
@@ -117,7 +117,7 @@ class Params(Section):
     seed: int = Field(0, ge=0)
     tasks: dict[TaskName, Task]
     default: Annotated[list[str], Listed] = Field(min_length=1)
-    tune: Search = Search()
+    tune: Search = Search.of(None)
     train: Train = Train()
     evaluate: Evaluate = Evaluate()
     rank: Rank = Rank()

@@ -74,8 +74,8 @@ class Job:
     def train(self) -> TrainedPredictor:
         """The predictor of the `train` section, fitted to all the scores."""
         name = self.params.train.predictor
-        options = {"seed": self.params.seed, "params": self.params.keywords(name)}
-        return train(self.table, predictor=name, model=self.profile, **options)
+        seed, keywords = self.params.seed, self.params.keywords(name)
+        return train(self.table, predictor=name, model=self.profile, seed=seed, params=keywords)
 
     def run(self, name: str | None = None, **tags: str) -> AbstractContextManager[str]:
         """The stage's MLflow run."""

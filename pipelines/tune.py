@@ -8,6 +8,7 @@ from perfpred.cli.tune import print_tuning
 from perfpred.evaluation.tuning import Tuning, tune
 from perfpred.files import write_csv, write_json
 from perfpred.scores import ScoreTable
+from perfpred.tracking.runs import describe
 from perfpred.tracking.studies import log_trial, log_tuning
 from pipelines.stage import Job, stage, write_metrics
 
@@ -38,6 +39,7 @@ def main(job: Job) -> None:
 
 def _study(job: Job, table: ScoreTable) -> Tuning:
     with job.run(table.name):
+        describe(table, job.profile)
         search, seed = job.params.keywords("tuned"), job.params.seed
         tuning = tune(table, model=job.profile, search=search, seed=seed, on_trial=log_trial)
         print_tuning(tuning)

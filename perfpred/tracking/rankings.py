@@ -32,6 +32,6 @@ def log_ranking(ranking: Ranking) -> None:
         with artifact("pictures") as folder:
             save_plots(ranking, folder)
         for row in ranking.overall.itertuples():
-            with open_run(row.model, stage="ranked model", model=row.model, data_hash=ranking.data):
+            with open_run(row.model, stage="ranked model", model=row.model):
                 bounds = {"rank_interval_from": row.lower, "rank_interval_to": row.upper}
                 log_metrics({LOWER_IS_BETTER: row.average_rank, "place": row.place, **bounds})

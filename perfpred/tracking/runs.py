@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,9 @@ from perfpred.version import __version__
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+INHERITED = ("task", "model", "data_hash")
+"""The tags that a nested run takes from its parent, so that it too leads back to its table."""
+
 
 @contextmanager
 def open_run(name: str, **tags: str) -> Iterator[str]:
@@ -31,11 +34,13 @@ def open_run(name: str, **tags: str) -> Iterator[str]:
     Under `mlflow run`, the first one opened is the run that MLflow made. An error in the block
     leaves the run FAILED, and a kill leaves it RUNNING.
     """
-    nested = mlflow.active_run() is not None
-    if not nested:
-        connect()
     try:
-        with mlflow.start_run(run_name=name[:200], nested=nested, tags=tags) as run:
+        if parent := mlflow.active_run():
+            known = mlflow.get_run(parent.info.run_id).data.tags
+            tags = {tag: known[tag] for tag in INHERITED if tag in known} | tags
+        else:
+            connect()
+        with mlflow.start_run(run_name=name[:200], nested=bool(parent), tags=tags) as run:
             yield run.info.run_id
     except mlflow.MlflowException as error:
         raise PerfpredError(f"MLflow failed: {error.message.splitlines()[0]}") from error
@@ -59,6 +64,11 @@ def describe(table: ScoreTable, profile: Profile | None = None, **tags: str) -> 
     mlflow.set_tags(about | tags)
     scores = table.frame[[*CELL, "score"]]
     mlflow.log_input(from_pandas(scores, name=table.name, digest=table.hash, targets="score"))
+
+
+def describe_several(tables: Sequence[ScoreTable]) -> None:
+    """Tag a run that sums up nested ones with the hashes of their scores."""
+    mlflow.set_tag("data_hash", ", ".join(table.hash for table in tables))
 
 
 def log_scores(table: ScoreTable) -> None:

@@ -45,6 +45,7 @@ def test_the_stages_hand_their_files_on(here, stage):
     assert load(folder / "predictor").table.hash == table.hash
     assert len(pd.read_csv(folder / "pairs.csv")) == len(table)
     assert len(pd.read_csv(folder / "errors.csv")) == len(table.targets)
+    assert {run.data.tags["data_hash"] for run in here.runs("trial 1")} == {table.hash}
     metrics = json.loads((folder / "metrics.json").read_text())
     run = here.runs("paper on pivots")[0].data
     assert metrics["paper"]["e2_mae"] == round(run.metrics["e2_mae"], 5)
