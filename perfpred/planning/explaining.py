@@ -126,7 +126,7 @@ def _summary(
         reason = "the budget, the caps and the sizes seen leave no room for more data"
     elif decision.doubt is Doubt.NO_SKILL:
         reason = (
-            "the predictor's errors are about as large as the differences between mixes, so any "
+            "the predictor's errors are as large as the differences between mixes, so any "
             "gain would be noise. Measure more mixes, or mixes that differ more"
         )
     elif decision.doubt is Doubt.WITHIN_NOISE:

@@ -9,9 +9,6 @@ from perfpred.planning.question import Question
 
 MOST_RUNS, MOST_STAND_INS = 60, 8
 
-SKILL = 0.9
-"""A predictor tells mixes apart if its errors are below this share of how much they differ."""
-
 
 class Noise:
     """The error of predictions for new runs.
@@ -35,9 +32,9 @@ class Noise:
 
     @cached_property
     def tells_mixes_apart(self) -> bool:
-        """Whether held-out errors are clearly smaller than the differences between mixes."""
+        """Whether held-out errors are smaller than the differences between mixes."""
         errors = np.median(self._reruns["spread"], axis=0) ** 2
-        return bool(errors.sum() < SKILL**2 * self._scores.var().sum())
+        return bool(errors.sum() < self._scores.var().sum())
 
     @cached_property
     def typical(self) -> float:

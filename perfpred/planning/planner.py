@@ -16,6 +16,7 @@ from perfpred.planning.pivots import rank_pivots
 from perfpred.planning.question import Objective, Question
 from perfpred.planning.result import PivotRanking, Plan
 from perfpred.planning.wishes import Languages, PerLanguage, PredictorSource
+from perfpred.predictors.questions import select_runs
 from perfpred.predictors.sheets import Floats
 from perfpred.scores import ScoreTable, parse_mix
 from perfpred.scores.mixes import split_mix, written_amounts
@@ -60,12 +61,12 @@ def plan(
     if objective not in get_args(Objective):
         raise unknown("objective", objective, get_args(Objective))
     wishes.check_budget(budget)
-    meant = wishes.runs_meant(table, model, task)
+    runs = select_runs(table, model, task)
     wanted = wishes.keyed(table, targets, "targets")
     question = Question(
         trained,
-        wishes.only("model", meant["model"]),
-        wishes.only("task", meant["task"]),
+        wishes.only("model", runs),
+        wishes.only("task", runs),
         wanted,
         wishes.read_weights(table, weights, list(wanted)),
         objective,

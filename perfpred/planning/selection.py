@@ -11,6 +11,7 @@ from perfpred.planning import wishes
 from perfpred.planning.design import Design
 from perfpred.planning.result import NextLanguages
 from perfpred.planning.wishes import Languages, PerLanguage, PredictorSource
+from perfpred.predictors.questions import select_runs
 
 MOST_LANGUAGES = 3000
 
@@ -40,12 +41,12 @@ def next_languages(
     if k < 1:
         raise InputError(f"Ask for at least one language, not {k}.")
     wishes.check_budget(budget)
-    meant = wishes.runs_meant(table, model, task)
-    task = wishes.only("task", meant["task"])
+    runs = select_runs(table, model, task)
+    task = wishes.only("task", runs)
     by_model = len(table.mixes) == 1
     if new_model is None:
-        new_model = len(meant["model"]) > 1 if by_model else targets is None
-    model = None if by_model and new_model else wishes.only("model", meant["model"])
+        new_model = len(runs) > 1 if by_model else targets is None
+    model = None if by_model and new_model else wishes.only("model", runs)
 
     rows = table.frame[table.frame["task"] == task]
     measured = {key: table.labels[key] for key in sorted(rows["target"].unique())}

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.languages import find_key
 from perfpred.predictors import TrainedPredictor, load
-from perfpred.predictors.questions import tabulate_questions
 from perfpred.predictors.sheets import Floats
 from perfpred.scores import ScoreTable
 
@@ -24,17 +24,9 @@ def open_predictor(source: PredictorSource) -> TrainedPredictor:
     return source if isinstance(source, TrainedPredictor) else load(source)
 
 
-def runs_meant(table: ScoreTable, model: str | None, task: str | None) -> dict[str, list[str]]:
-    """The table's names under `model` and `task` that fit those given; None fits all."""
-    asked = tabulate_questions(table, "en", mix="", model=model, task=task)
-    return {
-        column: list((asked if column in asked else table.frame)[column].unique())
-        for column in ("model", "task")
-    }
-
-
-def only(column: str, names: Sequence[str]) -> str:
-    """The one model or task that is meant."""
+def only(column: str, runs: pd.DataFrame) -> str:
+    """The one model or task that these runs have."""
+    names = list(runs[column].unique())
     if len(names) > 1:
         raise InputError(
             f"The scores cover several {column}s ({', '.join(names[:5])}). "

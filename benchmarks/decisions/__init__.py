@@ -1,0 +1,1 @@
+"""Test the advice of `plan` and `next` against measured outcomes."""
