@@ -10,6 +10,8 @@ from perfpred.planning.market import Market
 from perfpred.planning.noise import Noise
 from perfpred.planning.question import Question
 from perfpred.planning.search import Goal, Search
+from perfpred.predictors.base import NORMAL_90
+from perfpred.predictors.basis import Mask
 from perfpred.predictors.sheets import Floats
 
 TOLL = 0.1
@@ -29,7 +31,8 @@ class Doubt(Enum):
 class Decision:
     """A purchase, and those to show beside it; scores and gains are signed and on 0-1.
 
-    `best_gain` is the gain of the best purchase found, which was held against `noise`.
+    `best_gain` is the gain of the best purchase found, which was held against `noise`. An
+    advantage over an alternative is `clear` if its 90% interval leaves out zero.
     """
 
     purchase: Floats
@@ -40,6 +43,7 @@ class Decision:
     reachable: Floats
     alternatives: dict[str, Floats]
     advantages: Floats
+    clear: Mask
     budgets: Floats
     curve: Floats
 
@@ -72,8 +76,9 @@ def decide(question: Question, market: Market, *, cheapest: bool) -> Decision:
     curve[-1] = row
 
     values = question.value(search.expected)
-    mix = market.mix(search.purchases[row])
-    best_gain, spread = values[row] - values[0], noise.at(mix) if mix else noise.typical
+    best_gain = values[row] - values[0]
+    compared = [search.purchases[row], *alternatives.values()]
+    spread, *rival_spreads = noise.at([market.mix(purchase) for purchase in compared])
     doubt = None
     if not noise.tells_mixes_apart:
         row, doubt = 0, Doubt.NO_SKILL
@@ -84,11 +89,12 @@ def decide(question: Question, market: Market, *, cheapest: bool) -> Decision:
         purchase=search.purchases[row],
         gain=values[row] - values[0],
         best_gain=best_gain,
-        noise=spread,
+        noise=float(spread),
         doubt=doubt,
         reachable=np.fmax.reduce(search.predicted),
         alternatives=alternatives,
         advantages=values[row] - rivals,
+        clear=values[row] - rivals > NORMAL_90 * np.hypot(spread, rival_spreads),
         budgets=budgets,
         curve=search.purchases[curve],
     )

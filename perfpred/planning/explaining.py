@@ -38,6 +38,7 @@ def explain(
     alternatives = figures[2 : 2 + len(rivals)].reset_index(drop=True)[["mix", "cost", "score"]]
     alternatives.insert(0, "strategy", list(decision.alternatives))
     alternatives["gain"] = decision.advantages * scale
+    alternatives["clear"] = decision.clear
     beyond = outside_sizes(question.sheet, mixes) & (figures["mix"] != "").to_numpy()
     alternatives["outside_sizes"] = beyond[2 : 2 + len(rivals)]
     curve = figures[2 + len(rivals) :].reset_index(drop=True)
@@ -174,15 +175,24 @@ def _notes(
             f"{budget - cost:,.12g} of the budget is left: more data is predicted to add next to "
             "nothing, or lies past the caps or the sizes seen (--extrapolate goes past those)."
         )
+    rivals = zip(decision.alternatives.items(), decision.clear, strict=True)
+    close = [
+        name for (name, way), clear in rivals if not clear and (way != decision.purchase).any()
+    ]
+    if cost and close:
+        yield (
+            f"These simple strategies may well do as well or better: {'; '.join(close)}. "
+            "A search finds the predictor's hopeful errors too, so expect less gain than is shown."
+        )
     ends = [market.mix(market.nothing), market.mix(decision.purchase)]
     if cost and market.current and any(question.rerun(mix) != mix for mix in ends):
         yield (
             "A mix that was measured is shown as `predict` gives it. The gain compares new runs, "
             "so it leaves out that run's luck and may differ from after less before."
         )
-    if "met" in targets and (close := targets["met"] & (targets["probability"] < LIKELY)).any():
+    if "met" in targets and (tight := targets["met"] & (targets["probability"] < LIKELY)).any():
         yield (
-            f"A run may well fall short of the floor for {_listed(list(targets.target[close]))}: "
+            f"A run may well fall short of the floor for {_listed(list(targets.target[tight]))}: "
             "see the probability. Ask for a stricter floor to leave a margin."
         )
     known = {*market.pivots, *question.sheet.table.pivots}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from perfpred.planning.question import Question
+from perfpred.predictors.sheets import Floats
 
 MOST_RUNS, MOST_STAND_INS = 60, 8
 
@@ -41,10 +42,10 @@ class Noise:
         """The objective's standard deviation at the table's own mixes."""
         return self._combine(np.median(self._reruns["spread"], axis=0))
 
-    def at(self, mix: str) -> float:
-        """The objective's standard deviation in a new run of a mix."""
-        answer = self.question.answer([self.question.rerun(mix)], self.witnesses)
-        return self._combine(answer["spread"][0])
+    def at(self, mixes: list[str]) -> Floats:
+        """The objective's standard deviation in a new run of each mix; `typical` without data."""
+        answer = self.question.answer([self.question.rerun(mix) for mix in mixes], self.witnesses)
+        return np.nan_to_num([self._combine(row) for row in answer["spread"]], nan=self.typical)
 
     @cached_property
     def _correlation(self) -> float:
@@ -54,7 +55,7 @@ class Noise:
         pairs = pairs[np.isfinite(pairs)]
         return float(np.clip(pairs.mean(), 0, 1)) if len(pairs) else 1.0
 
-    def _combine(self, spreads: np.ndarray) -> float:
+    def _combine(self, spreads: Floats) -> float:
         question = self.question
         own = pd.Series(spreads, self.witnesses).reindex(question.targets, fill_value=spreads.max())
         parts = question.weights * own.to_numpy()

@@ -141,6 +141,13 @@ def test_a_gain_within_the_noise_buys_nothing(oracle_with):
     assert "within the noise" in found.summary
 
 
+def test_a_doubtful_gain_over_a_simple_strategy_is_said(oracle):
+    found = plan(oracle, "sw,te", budget=1000, mix=MIX, weights="sw:1.5")
+    clear = found.alternatives.set_index("strategy")["clear"]
+    assert clear["all on English"] and not clear["equal split"]
+    assert "as well or better: equal split." in " ".join(found.notes)
+
+
 def test_within_the_noise_only_floors_are_paid_for(oracle_with):
     found = plan(oracle_with(noise=0.02), "sw", budget=300, mix="sw:2000", floors=0.607)
     assert found.floors_met and 50 < found.cost < 60
