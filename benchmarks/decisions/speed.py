@@ -9,7 +9,7 @@ import pandas as pd
 
 from perfpred.predictors import train
 
-REPEATS = 3
+REPEATS = 2
 
 
 def timed(*arguments):
