@@ -14,6 +14,7 @@ from perfpred.cli.output import json_option, print_json, print_table
 @click.option("--task", help="Which task, if the scores have several.")
 @click.option("--queries", metavar="FILE", help="The long form without scores, or a SumEval file.")
 @click.option("--threshold", type=float, help="Give the probability of reaching this score.")
+@click.option("--explain", is_flag=True, help="Show which known languages drive each new one.")
 @click.option("--out", metavar="FILE", help="Write the predictions as CSV.")
 @coverage_option
 @json_option
@@ -22,6 +23,7 @@ def command(
     targets: tuple[str, ...],
     queries: str | None,
     threshold: float | None,
+    explain: bool,
     out: str | None,
     coverage: float,
     as_json: bool,
@@ -33,8 +35,8 @@ def command(
 
     if bool(targets) == bool(queries):
         raise click.UsageError("Give either --targets or --queries.")
-    if queries and any(run.values()):
-        raise click.UsageError("With --queries, give the mix, model and task as its columns.")
+    if queries and (explain or any(run.values())):
+        raise click.UsageError("--mix, --model, --task and --explain go with --targets.")
     if out:
         check_not_input(out, queries)
     trained = load(folder)
@@ -44,9 +46,12 @@ def command(
         answers = trained.predict(",".join(targets), coverage=coverage, threshold=threshold, **run)
     if out:
         write_csv(out, answers)
+    new = answers["target"][answers["basis"].str.startswith("new language")] if explain else []
+    drivers = {t: trained.explain(t, model=run["model"], task=run["task"]).head(5) for t in new}
     if as_json:
-        print_json({"predictions": answers})
-    elif out:
+        print_json({"predictions": answers} | ({"drivers": drivers} if explain else {}))
+        return
+    if out:
         click.echo(f"Wrote {len(answers):,} predictions to {out}.")
     else:
         if "mix" in answers and answers["mix"].nunique() == 1:
@@ -54,3 +59,6 @@ def command(
         if threshold is not None:
             answers = answers.sort_values("probability", ascending=False, kind="stable")
         print_table(answers, digits=3)
+    for target, languages in drivers.items():
+        click.echo(f"\nThe level of {target} rests most on:")
+        print_table(languages, digits=3)

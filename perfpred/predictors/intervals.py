@@ -2,15 +2,14 @@
 
 This is split conformal prediction on scaled errors, with one change that libraries do not offer:
 the errors of one language, or of one run, move together, so the sample size that sets the safety
-margin is the number of languages or runs, not the number of cells.
+margin is nearer the number of languages or runs than the number of cells.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-import numpy.typing as npt
 
-from perfpred.predictors.sheets import Floats
+from perfpred.predictors.sheets import Floats, Positions
 
 COVERAGES = np.r_[np.linspace(0, 0.99, 100), 0.995, 0.999]
 
@@ -26,7 +25,7 @@ class Calibration:
     cases: int
 
     @classmethod
-    def of(cls, errors: Floats, groups: npt.NDArray[np.integer]) -> "Calibration":
+    def of(cls, errors: Floats, groups: Positions) -> "Calibration":
         """Calibrate on scaled held-out errors; each group is one case, of equal weight."""
         from scipy import special
 
@@ -35,12 +34,13 @@ class Calibration:
         if cases < 3:
             return cls(np.full(len(COVERAGES), np.inf), cases)
         size, weights = np.abs(errors), 1 / sizes[group]
-        levels = COVERAGES * (cases + 1) / cases
+        worth = _independent(size, group, sizes)
+        levels = COVERAGES * (worth + 1) / worth
         seen = np.quantile(size, np.minimum(levels, 1), weights=weights, method="inverted_cdf")
         # Past what the cases can show, a Student's t with their spread takes over.
-        spread = np.sqrt(np.average(size**2, weights=weights) * (cases + 1) / cases)
-        tail = spread * special.stdtrit(cases - 1, (1 + COVERAGES) / 2)
-        widths = np.where((levels > 1) | (cases < ENOUGH), np.maximum(seen, tail), seen)
+        spread = np.sqrt(np.average(size**2, weights=weights) * (worth + 1) / worth)
+        tail = spread * special.stdtrit(worth - 1, (1 + COVERAGES) / 2)
+        widths = np.where((levels > 1) | (worth < ENOUGH), np.maximum(seen, tail), seen)
         widths[0] = 0
         return cls(np.maximum.accumulate(widths), cases)
 
@@ -52,3 +52,13 @@ class Calibration:
         """The probability that a score reaches a threshold `margin` scales below its prediction."""
         within = np.interp(np.abs(margin), self.widths, COVERAGES) if self.cases >= 3 else 0
         return 0.5 + np.sign(margin) * within / 2
+
+
+def _independent(size: Floats, group: Positions, counts: Positions) -> float:
+    """How many independent errors these are worth, from their intraclass correlation."""
+    if size.var() < 1e-18 or len(counts) == len(size):
+        return len(counts)
+    means = np.bincount(group, size) / counts
+    within = ((size - means[group]) ** 2).sum() / (len(size) - len(counts))
+    together = np.clip(1 - within / size.var(ddof=1), 0, 1)
+    return len(size) / (1 + (counts.mean() - 1) * together)

@@ -10,7 +10,7 @@ import numpy as np
 
 from perfpred.predictors.sheets import Floats
 
-TAIL = 3.0
+TAIL = 2.5
 """Degrees of freedom of the noise: a failed run or an odd test set must not bend the rest."""
 
 

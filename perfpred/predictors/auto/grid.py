@@ -22,7 +22,7 @@ class Grid:
     """Scores of runs by targets, with NaN for gaps; every row and column has a score.
 
     `related` has a column per other sheet of the table, with its level in each language.
-    `probe` is whether the profile's SIB-200 levels may serve as a signal.
+    `without` names the groups of signals that may not be used.
     """
 
     scores: Floats
@@ -31,7 +31,7 @@ class Grid:
     metric: Metric
     profile: Profile
     related: pd.DataFrame
-    probe: bool
+    without: frozenset[str]
 
     @cached_property
     def known(self) -> Mask:

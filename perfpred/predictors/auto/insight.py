@@ -8,6 +8,8 @@ from perfpred.predictors.auto.likeness import GROUPS
 from perfpred.predictors.auto.parts import Parts
 from perfpred.predictors.sheets import Floats
 
+COMBINED = dict.fromkeys(["served", "curve", "joint"], "several signals together")
+
 
 def variation(parts: Parts) -> pd.DataFrame:
     """How much the fitted scores vary through each `feature`, with the `group` that it is in."""
@@ -15,7 +17,7 @@ def variation(parts: Parts) -> pd.DataFrame:
     level = transfer.level_process.shares(transfer.spaces(grid, [])[0])
     level.index = level.index.str.split().str[0]
     records = [
-        (f"{part}: {name}", GROUPS.get(name, name), share)
+        (f"{part}: {name}", (GROUPS | COMBINED).get(name, name), share)
         for part, shares in (("level", level), ("mix", transfer.offer_shares(grid)))
         for name, share in shares.items()
     ]

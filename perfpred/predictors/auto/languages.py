@@ -17,20 +17,14 @@ from perfpred.predictors.auto.gaussian import (
     squared_distances,
 )
 from perfpred.predictors.auto.grid import Grid
-from perfpred.predictors.auto.likeness import likeness, signals
+from perfpred.predictors.auto.likeness import likeness, nearness, signals
 from perfpred.predictors.sheets import Floats
 
 TUNING_LANGUAGES = 200
 SERVED = ["data_size", "relatives", "web_size", "alignment", "retrieval", "probe"]
-PRIOR = {
-    "served": 0.3,
-    "curve": 0.1,
-    "signal": 0.015,
-    "related": 0.1,
-    "likeness": 0.07,
-    "noise": 0.15,
-}
-STEPS, WIDTH = 12, 1.2
+PRIOR = {"served": 0.3, "curve": 0.1, "joint": 0.2, "related": 0.1, "noise": 0.15}
+SIGNAL, LIKENESS = 0.01, 0.07
+"""Prior shares of the variance: of the named kernels, of any other signal, and of a likeness."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +57,13 @@ class Space:
     def kernels(self, other: "Space") -> dict[str, Floats]:
         """The kernels that are not linear in one signal."""
         a, b = (space.signals[["served"]].to_numpy() for space in (self, other))
-        curve = np.exp(-squared_distances(a, b) / 2)
-        return {"curve": curve, **likeness(self.grid.profile, self.keys, other.keys)}
+        apart = squared_distances(self.signals.to_numpy(), other.signals.to_numpy())
+        return {
+            "curve": np.exp(-squared_distances(a, b) / 2),
+            "joint": np.exp(-np.sqrt(apart.round(9) / 12)),
+            **likeness(self.grid, self.keys, other.keys),
+            **nearness(self.grid, self.keys, other.keys),
+        }
 
     def covariance(self, other: "Space", weights: Floats) -> Floats:
         """The kernel under `weights`: one per signal, one per other kernel, and the noise."""
@@ -163,10 +162,7 @@ def _tune(space: Space, values: Floats) -> Floats:
     worth = min(np.trace(scatter) ** 2 / max(np.vdot(scatter, scatter), 1e-12), values.shape[1])
     split = linear.shape[1]
     kinds = [name.split()[0] for name in space.names]
-    start = [
-        PRIOR.get(kind, PRIOR["signal" if n < split else "likeness"])
-        for n, kind in enumerate(kinds)
-    ]
+    start = [PRIOR.get(kind, SIGNAL if n < split else LIKENESS) for n, kind in enumerate(kinds)]
 
     def slope(logs: Floats) -> Floats:
         weights = np.exp(logs)
@@ -179,4 +175,4 @@ def _tune(space: Space, values: Floats) -> Floats:
         ]
         return max(worth, 1) * weights * traces / 2
 
-    return np.exp(climb(slope, np.log([*start, PRIOR["noise"]]), width=WIDTH, steps=STEPS))
+    return np.exp(climb(slope, np.log([*start, PRIOR["noise"]]), width=0.9, steps=10))

@@ -16,19 +16,23 @@ from perfpred.predictors.auto.gaussian import (
     squared_distances,
 )
 from perfpred.predictors.auto.grid import Grid, same_language
-from perfpred.predictors.auto.likeness import likeness
+from perfpred.predictors.auto.likeness import kinship
 from perfpred.predictors.sheets import Floats, Positions
 
 TUNING_RUNS, MOST_RUNS, VARIANCE_RUNS = 400, 1500, 150
 """How many runs choose a process's relevances, shape its mean, and shape its variance."""
 
-SMALL = 0.05
+SMALL = 0.08
 """The share of a typical amount from which data starts to count."""
 
-HEADROOM = 0.7
+HEADROOM = 1.2
 """Gains shrink towards a ceiling, this many standard deviations above a target's best score."""
 
-STEPS, WIDTH, BASE, KIN, OWN, TOTAL = 10, 1.5, 0.02, 3.0, 0.3, 0.03
+PIVOTS, OWN, TOTAL = 0.008, 0.08, 0.03
+"""Prior relevances: of all pivots together, of the target's own data, and of the total."""
+
+KIN = 2.0
+"""How fast a pivot's prior relevance grows with its likeness to the target."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,9 @@ class MixResponse:
     @classmethod
     def fit(cls, grid: Grid) -> "MixResponse":
         inputs, pivots = _inputs(grid, grid.amounts), list(grid.amounts.columns)
-        kin = np.mean(list(likeness(grid.profile, grid.targets, pivots).values()), axis=0)
+        kin = kinship(grid, grid.targets, pivots)
         own = same_language(grid.targets, pivots)
-        relevance = BASE / len(pivots) * np.exp(KIN * (kin - kin.mean())) + OWN * own
+        relevance = PIVOTS / len(pivots) * np.exp(KIN * (kin - kin.mean())) + OWN * own
         floor = 0.05 * np.nanstd(grid.scores) + 1e-6
         found = []
         for scores, start in zip(grid.scores.T * _sign(grid), relevance, strict=True):
@@ -153,4 +157,4 @@ def _tune(inputs: Floats, values: Floats, start: Floats) -> Floats:
         rest = [np.vdot(surprise, kernel) / 2, np.trace(surprise) * _noise(settings) / 2]
         return np.r_[np.exp(settings[:-2]) * relevance, rest]
 
-    return climb(slope, start, width=WIDTH, steps=STEPS)
+    return climb(slope, start, width=1.5, steps=10)

@@ -1,18 +1,21 @@
 """The predictor that routes each query to the parts, and learns their blend inside the table."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from perfpred.errors import unknown
+from perfpred.features import Profile
 from perfpred.predictors.auto.blend import Blend
 from perfpred.predictors.auto.completion import complete_scores
 from perfpred.predictors.auto.grid import Block, Grid
 from perfpred.predictors.auto.languages import Process
 from perfpred.predictors.auto.insight import variation
+from perfpred.predictors.auto.likeness import GROUPS
 from perfpred.predictors.auto.mixes import MixResponse
 from perfpred.predictors.auto.parts import Opinions, Parts
 from perfpred.predictors.auto.related import related_levels
@@ -32,22 +35,39 @@ BLOCK = 2000
 
 
 class Auto(Predictor):
-    """The default predictor; see the package's docstring."""
+    """The default predictor. `without` names groups of signals to leave out."""
 
     name = "auto"
     calibrates_itself = True
+
+    def __init__(self, profile: Profile, *, seed: int = 0, without: Sequence[str] = ()) -> None:
+        super().__init__(profile, seed=seed)
+        for group in set(without) - set(GROUPS.values()):
+            raise unknown("group of signals", group, set(GROUPS.values()))
+        self.without = list(without)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {"without": self.without} if self.without else {}
 
     def parts(self, number: int) -> Parts:
         """The parts for the sheet with this number."""
         if number not in self._parts:
             sheet = self.sheets.all[number]
-            # The profile's SIB-200 levels are scores on that very task, if not on its test set.
-            task = sheet.table.frame["task"].iloc[0] + self.table.name
-            probe = not re.search(r"sib.?200", task, re.IGNORECASE)
+            without = set(self.without)
+            if re.search(r"sib.?200", sheet.table.frame["task"].iloc[0] + self.table.name, re.I):
+                # These are scores on the table's own task, if not on its test sentences.
+                without.add(GROUPS["probe"])
             related = related_levels(self.sheets.all, number)
             targets = list(sheet.targets)
             grid = Grid(
-                sheet.scores, sheet.mixes, targets, sheet.metric, self.profile, related, probe
+                sheet.scores,
+                sheet.mixes,
+                targets,
+                sheet.metric,
+                self.profile,
+                related,
+                frozenset(without),
             )
             self._parts[number] = Parts(grid)
         return self._parts[number]

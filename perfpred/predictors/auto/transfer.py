@@ -14,7 +14,7 @@ from perfpred.features.matrix import amounts
 from perfpred.predictors.auto.gaussian import spaced, squared_distances
 from perfpred.predictors.auto.grid import Block, Grid, own_amounts, same_language
 from perfpred.predictors.auto.languages import Process, Space
-from perfpred.predictors.auto.likeness import likeness
+from perfpred.predictors.auto.likeness import kinship, likeness, measured_likeness
 from perfpred.predictors.sheets import Floats
 
 MOST_RUNS, MOST_LANGUAGES = 1000, 1600
@@ -24,7 +24,7 @@ OFFERS = (
     + ["subwords", "alignment", "total data"]
 )
 OWN = 3
-RIDGE = 3e-3
+RIDGE = 0.03
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Transfer:
 
         space, _ = Space.of(grid, _examples(grid.targets), [])
         used = spaced(len(levels), MOST_LANGUAGES)
-        processes = [Process.fit(space, y[used]) for y in (levels[:, None], remainders.T)]
+        processes = [Process.fit(space, y[used]) for y in (_soften(levels)[:, None], remainders.T)]
         return cls(levels, slopes, damping, remainders, *processes)
 
     def predict(self, grid: Grid, block: Block) -> tuple[Floats, Floats]:
@@ -104,7 +104,7 @@ class Transfer:
         pivots = list(grid.amounts.columns)
 
         def place(table: pd.DataFrame) -> Floats:
-            alike = np.mean(list(likeness(grid.profile, list(table.columns), pivots).values()), 0)
+            alike = kinship(grid, list(table.columns), pivots)
             doses = _dose(grid, table.to_numpy())
             return doses @ (alike + same_language(list(table.columns), pivots))
 
@@ -116,6 +116,13 @@ class Transfer:
             covariance
         )
         return weights
+
+
+def _soften(levels: Floats) -> Floats:
+    """Draw the extremes in: a language that fails outright says little about its relatives."""
+    low, high = np.quantile(levels, [0.1, 0.9])
+    bulk, scale = np.clip(levels, low, high), (high - low) / 3 + 1e-6
+    return bulk + scale * np.arcsinh((levels - bulk) / scale)
 
 
 def _examples(targets: list[str]) -> list[str]:
@@ -133,11 +140,8 @@ def _offers(grid: Grid, sizes: pd.DataFrame, targets: list[str]) -> Floats:
     """What each mix offers each target, in the order of `OFFERS`."""
     pivots, data = list(sizes.columns), sizes.to_numpy()
     own, other = own_amounts(sizes, targets), 1 - same_language(pivots, targets)
-    alike = list(likeness(grid.profile, pivots, targets).values())
-    measured = [grid.profile.overlap(pivots, targets), grid.profile.alignment(pivots, targets)]
-    measured = [
-        np.nan_to_num(pair, nan=fill) for pair, fill in zip(measured, (0.05, 0.3), strict=True)
-    ]
+    alike = list(likeness(grid, pivots, targets).values())
+    measured = list(measured_likeness(grid, pivots, targets).values())
     shares = np.sqrt(data) / np.maximum(np.sqrt(data).sum(axis=1, keepdims=True), 1e-12)
     offers = [
         *(_dose(grid, own, small) for small in (0.002, 0.05, 1.0)),

@@ -1,0 +1,60 @@
+import pandas as pd
+import pytest
+
+from perfpred import InputError, evaluate
+from perfpred.evaluation.metrics import summarise
+from perfpred.evaluation.relative import relative_accuracy
+
+SCORES = pd.DataFrame(
+    {
+        "pivot": ["en"] * 3 + ["de"] * 3,
+        "target": ["en", "de", "sw"] * 2,
+        "score": [90.0, 80, 60, 70, 85, 50],
+    }
+)
+
+
+def test_e2_by_hand():
+    evaluation = evaluate(SCORES, predictors="mean", protocols="e2")
+    errors = evaluation.by_language.set_index("language")["mae"]
+    # Without English, as pivot or target, 85 and 50 are left; its zero-shot score is 70.
+    assert errors.to_dict() == pytest.approx({"en": 0.025, "de": 0.05, "sw": 0.2625})
+    metrics = evaluation.metrics("mean")
+    assert metrics["e2_mae"] == metrics["e2_baseline_mae"] == pytest.approx(errors.mean())
+    assert metrics["e2_mae_all_rows"] == pytest.approx((0.125 + 0.075 + 0.2625) / 3)
+
+
+def test_a_test_file_is_predicted_without_any_repeat_of_its_cells():
+    test = pd.DataFrame({"pivot": "eng", "target": ["English", "yo"], "score": [0.9, 0.33]})
+    evaluation = evaluate(SCORES, predictors="mean", test=test)
+    assert list(evaluation.predictions["predicted"]) == pytest.approx([0.69, 0.69])
+    assert evaluation.metrics("mean")["test_mae"] == pytest.approx((0.21 + 0.36) / 2)
+
+
+def test_testing_on_the_training_file_is_refused():
+    with pytest.raises(InputError, match="real split"):
+        evaluate(SCORES, predictors="mean", test=SCORES)
+
+
+def test_a_table_with_nothing_to_hold_out_is_refused():
+    with pytest.raises(InputError, match="too small"):
+        evaluate(SCORES[:1], predictors="mean")
+
+
+def test_interval_metrics_by_hand():
+    rows = pd.DataFrame({"score": [0.5, 0.8], "predicted": 0.5, "lower": 0.4, "upper": 0.6})
+    found = summarise(rows, by_language=False, coverage=0.9)
+    expected = {"mae": 0.15, "coverage": 0.5, "width": 0.2, "interval_score": 0.2 + 20 * 0.1}
+    assert found == pytest.approx(expected | {"rmse": 0.045**0.5})
+
+
+def test_relative_accuracy_drops_measured_ties_and_halves_predicted_ones():
+    rows = pd.DataFrame(
+        {
+            "mix": ["eng_Latn:1", "eng_Latn:2", "eng_Latn:3"],
+            "score": [0.1, 0.2, 0.2],
+            "predicted": [0.3, 0.3, 0.4],
+        }
+    ).assign(model="", task="", target="swa_Latn", fold=0, scored=True, held_out=True)
+    found = relative_accuracy(rows)
+    assert (found["case1"], found["case1_baseline"]) == (0.75, 1.0)

@@ -1,0 +1,123 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import perfpred
+
+
+def results(scores, protocols, **options):
+    evaluation = perfpred.evaluate(
+        scores, predictors="auto,additive", protocols=protocols, **options
+    )
+    return evaluation.results.set_index(["protocol", "predictor"])
+
+
+def test_new_mixes_beat_the_baseline_with_intervals_that_hold(simulate):
+    found = results(simulate("mixes", runs=60), "mixes:3", model="xlmr").loc["mixes:3"]
+    assert found.loc["auto", "mae"] < 0.5 * found.loc["additive", "mae"]
+    assert 0.82 < found.loc["auto", "coverage"] < 0.98
+
+
+def test_the_bundled_pivots_keep_their_accuracy_and_coverage():
+    found = results("sib200/xlmr-pivots", "e1:3,e2:3")
+    for protocol, share in {"e1:3": 0.8, "e2:3": 0.35}.items():
+        auto, additive = found.loc[protocol, "auto"], found.loc[protocol, "additive"]
+        assert auto["mae"] < share * additive["mae"]
+        assert 0.85 < auto["coverage"] < 0.95
+
+
+def test_pure_noise_does_not_lose_to_the_mean(simulate):
+    scores = simulate("mixes", runs=20)
+    scores["score"] = np.random.default_rng(0).normal(0.5, 0.05, len(scores))
+    found = results(scores, "e1:3,mixes:3,e2:3").xs("auto", level="predictor")
+    assert (found["mae"] < 1.1 * found["baseline_mae"]).all()
+
+
+def test_one_score_of_a_language_moves_it_and_narrows_its_interval(simulate):
+    scores = simulate("pivots")
+    one = pd.DataFrame({"pivot": ["en"], "target": ["ja"], "score": [0.45]})
+    unseen = perfpred.train(scores, model="xlmr").predict("ja", mix="de").iloc[0]
+    seen = perfpred.train(pd.concat([scores, one]), model="xlmr").predict("ja", mix="de").iloc[0]
+    assert (unseen["basis"], seen["basis"]) == ("new language", "few scores")
+    assert unseen["predicted"] > 0.6 > seen["predicted"]
+    assert seen["upper"] - seen["lower"] < unseen["upper"] - unseen["lower"]
+
+
+def test_another_task_tells_a_languages_level(simulate):
+    scores = simulate("models", runs=6)
+    odd = dict(
+        zip(scores["target"].unique(), np.random.default_rng(0).uniform(-0.4, 0, 14), strict=True)
+    )
+    scores["score"] += scores["target"].map(odd | {"fr": -0.45})
+    task = scores[scores["target"] != "fr"].assign(task="a")
+    truth = scores.loc[scores["target"] == "fr", "score"].mean()
+
+    def error(table):
+        return abs(perfpred.train(table).predict("fr", task="a")["predicted"].mean() - truth)
+
+    assert error(pd.concat([task, scores.assign(task="b")])) < error(task) / 2
+
+
+def test_the_sib200_levels_are_withheld_from_sib200_tables():
+    def weight(scores):
+        importances = perfpred.train(scores, model="xlmr").importances().set_index("group")
+        assert importances["importance"].sum() == pytest.approx(1)
+        return importances.loc["SIB-200 level", "importance"]
+
+    scores = perfpred.read_scores("sib200/xlmr-pivots").to_frame()
+    assert weight(scores) == 0
+    assert weight(scores.assign(task="other")) > 0
+
+
+def test_quick_leave_one_out_never_sees_the_cell(simulate):
+    scores = simulate("models", runs=40)
+    changed = scores.copy()
+    changed.loc[100, "score"] = 0.1
+    before, after = (
+        perfpred.evaluate(table, predictors="auto", protocols="e1:all").predictions.query(
+            "predictor == 'auto'"
+        )
+        for table in (scores, changed)
+    )
+    cell = before["score"] != after["score"]
+    columns = ["predicted", "lower", "upper"]
+    assert cell.sum() == 1
+    np.testing.assert_allclose(before.loc[cell, columns], after.loc[cell, columns], atol=1e-9)
+    assert (before["predicted"] - before["score"]).abs().mean() < 0.006
+
+
+def test_relatives_drive_a_new_language():
+    drivers = perfpred.train("sib200/xlmr-pivots").explain("Swiss German")
+    assert list(drivers) == ["target", "level", "weight"]
+    assert drivers["weight"].sum() == pytest.approx(1, abs=0.1)
+    assert {"ltz_Latn", "deu_Latn", "lim_Latn"} & set(drivers["target"][:3])
+
+
+def test_lower_is_better_and_unbounded_scores(simulate):
+    scores = simulate("mixes")
+    scores["perplexity"] = np.exp(8 - 6 * scores.pop("score"))
+    answers = perfpred.train(scores).predict("en,sw", mix="en:3000,de:3000", threshold=45)
+    assert list(answers["verdict"]) == ["likely", "unlikely"]
+
+
+@settings(max_examples=25)
+@given(
+    kind=st.sampled_from(["pivots", "mixes", "models"]),
+    cells=st.integers(1, 40),
+    levels=st.sampled_from([None, [0.5], [0.0, 1.0]]),
+    seed=st.integers(0, 1000),
+)
+def test_any_tiny_or_ragged_table_gives_finite_ordered_answers(simulate, kind, cells, levels, seed):
+    scores = simulate(kind, runs=5).sample(cells, random_state=seed)
+    if levels:
+        scores["score"] = np.resize(levels, cells)
+    trained = perfpred.train(scores, model="xlmr")
+    trained.predictor.calibrate()
+    queries = simulate(kind, runs=5).drop(columns="score")
+    if kind == "models" or len(trained.table.mixes) == 1:
+        queries = queries[queries.iloc[:, 0].isin(scores.iloc[:, 0])]
+    answers = trained.predict_queries(queries)
+    bounds = [0 * answers.lower, answers.lower, answers.predicted, answers.upper]
+    assert (np.diff([*bounds, 0 * answers.upper + 1], axis=0) >= 0).all()
