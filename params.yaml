@@ -13,7 +13,7 @@ tasks:
     protocols: ["e1:5", "e2:5"]
 
 # What `mlflow run` works on when no task is given: `evaluate` takes all, the others the first.
-default: [xlmr-mixes, xlmr-pivots]
+default: [xlmr-pivots]
 
 tune:
   protocol: e1

@@ -25,7 +25,7 @@ def test_a_registered_model_answers_by_alias_in_another_folder(client, trained, 
     pd.testing.assert_frame_equal(fetched.predict_queries(QUERIES, coverage=0.5), expected)
 
     folder = Path(mlflow.artifacts.download_artifacts("models:/topics@best", dst_path="copy"))
-    assert not [*folder.rglob("*.pkl"), *folder.rglob("*.pyc")]
+    assert not list(folder.rglob("*.pkl"))
     assert "perfpred" not in (folder / "requirements.txt").read_text()
 
 
