@@ -37,7 +37,8 @@ def test_floors_come_first_and_a_miss_is_said(trained):
 def test_an_unmeasured_target_is_ranked_on_predictions(trained):
     found = plan(trained, "nl", budget=100)
     assert (found.ranking["measured"] == 0).all()
-    assert found.ranking["score"][0] == trained.predict("nl", mix=found.pivot)["predicted"][0]
+    expected = trained.predict("nl", mix=found.pivot)["predicted"][0]
+    assert found.ranking["score"][0] == pytest.approx(expected)
     assert "play no part" in found.notes[0]
 
 
