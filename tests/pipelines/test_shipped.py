@@ -40,10 +40,10 @@ def test_a_fresh_clone_reproduces_once_and_logs_its_runs(reproduced):
 def test_the_ui_compares_paper_with_tuned_on_two_tasks(reproduced, tmp_path):
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=30_000)
     with reproduced.serving("mlflow", "ui") as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1900, "height": 620})
+        page = browser.new_page(viewport={"width": 1800, "height": 640})
         # MLflow's assistant would have the server look for language models on this machine.
         page.route(
             lambda url: not url.startswith(address) or "/assistant/" in url,
@@ -51,6 +51,7 @@ def test_the_ui_compares_paper_with_tuned_on_two_tasks(reproduced, tmp_path):
         )
         page.goto(f"{address}/#/experiments/1/runs?workflowType=machine_learning", timeout=60_000)
         expect(page.get_by_text("evaluate xlmr-pivots").first).to_be_visible()
+        page.get_by_role("button", name="Close", exact=True).click()  # The assistant's panel.
         page.get_by_role("button", name="Views").click()
         page.get_by_text("Tuned against paper").click()
 
@@ -58,8 +59,10 @@ def test_the_ui_compares_paper_with_tuned_on_two_tasks(reproduced, tmp_path):
             expect(page.get_by_role("link", name=f"tune {task}")).to_be_visible()
             metrics = reproduced.runs(f"tune {task}")[0].data.metrics
             for name in ("tuned_mae", "paper_mae"):
-                cells = page.locator(f".ag-cell[col-id$='{name}']")
-                expect(cells.filter(has_text=str(metrics[name])[:5])).to_be_visible()
+                expect(page.get_by_role("columnheader", name=name).first).to_be_visible()
+                expect(
+                    page.get_by_role("gridcell", name=str(metrics[name])[:8]).first
+                ).to_be_visible()
         page.screenshot(path=tmp_path / "tuning.png")
 
         page.get_by_role("button", name="Tuned against paper").click()
