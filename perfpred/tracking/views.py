@@ -26,12 +26,8 @@ def view_tags() -> dict[str, str]:
     now = int(time.time() * 1000)
     tags = {}
     for key, (title, search, metrics) in VIEWS.items():
-        widths = {f"metrics.`{name}`": 40 + 8 * len(name) for name in metrics}
-        state = {
-            "searchFilter": search,
-            "selectedColumns": ["tags.`model`", "tags.`predictor`", *widths],
-            "columnWidths": {"attributes.`Run Name`": 300, **widths},
-        }
+        columns = ["tags.`model`", "tags.`predictor`", *(f"metrics.`{name}`" for name in metrics)]
+        state = {"searchFilter": search, "selectedColumns": columns}
         view = {"name": title, "createdAt": now, "state": json.dumps(state)}
         tags[f"mlflow.sharedViewState.{key}"] = json.dumps(view)
     return tags
