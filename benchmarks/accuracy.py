@@ -15,7 +15,7 @@ from perfpred.predictors.auto.likeness import GROUPS
 from perfpred.protocols import split
 
 PREDICTORS = ["mean", "additive", "paper", "tuned", "auto"]
-TUNED = {"tuned": {"search": {"trials": 6, "folds": 2}}}
+TUNED = {"tuned": {"trials": 6, "folds": 2}}
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ its scores. Repeats of a cell are one row of a table, so they always share a fol
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import numpy.typing as npt
@@ -14,6 +15,7 @@ import pandas as pd
 from perfpred.errors import InputError, unknown
 from perfpred.languages import Language
 from perfpred.scores import RUN, ScoreTable
+from perfpred.scores.mixes import split_mix
 
 Rows = npt.NDArray[np.intp]
 Mask = npt.NDArray[np.bool_]
@@ -81,12 +83,13 @@ def has_data_in_target(frame: pd.DataFrame) -> Mask:
     return np.array(own, bool).reshape(len(mixes), len(codes))[mix, target]
 
 
+@cache
 def _code(key: str) -> str:
     return Language.from_key(key).code
 
 
 def _pivot_codes(mix: str) -> set[str]:
-    return {_code(part) for part in mix.split(",") if part}
+    return set(map(_code, split_mix(mix)))
 
 
 def _deal(count: int, folds: int, rng: np.random.Generator) -> list[Rows]:
@@ -153,7 +156,7 @@ def _languages(
     count = folds or (LANGUAGE_FOLDS if len(free) > MANY_LANGUAGES else len(free))
 
     def hold_out(hand: Rows) -> list[Fold]:
-        test, tainted = np.isin(language, hand), uses[:, hand].any(axis=1)[mix]
+        test, tainted = np.isin(language, hand), uses[:, hand].sum(axis=1)[mix] > 0
         if (~test & ~tainted).any():
             return [Fold(np.flatnonzero(test), np.flatnonzero(tainted & ~test))]
         if len(hand) > 1:

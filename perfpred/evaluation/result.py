@@ -10,8 +10,8 @@ import pandas as pd
 from perfpred.evaluation.metrics import losses_of, summarise
 from perfpred.evaluation.relative import relative_accuracy
 from perfpred.features import Profile
-from perfpred.predictors.questions import spell_mix
 from perfpred.scores import CELL, ScoreTable
+from perfpred.scores.mixes import spell_mix
 
 BASELINE = "mean"
 TEST = "test"
@@ -75,7 +75,7 @@ class Evaluation:
         rows = self.rows[self.rows["held_out"]]
         wanted = ["predictor", "protocol", "fold", *CELL, "score", "predicted", "lower", "upper"]
         rows = rows[[column for column in [*wanted, "basis", "scored"] if column in rows]]
-        mixes = {mix: spell_mix(self.table, mix) for mix in rows["mix"].unique()}
+        mixes = {mix: spell_mix(mix, self.table.labels) for mix in rows["mix"].unique()}
         spelled = {"mix": rows["mix"].map(mixes), "target": rows["target"].map(self.table.labels)}
         return rows.assign(**spelled).reset_index(drop=True)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from perfpred.errors import InputError, unknown
 from perfpred.languages import Language, match
 from perfpred.scores import CELL, ScoreTable
-from perfpred.scores.mixes import join_mix, split_mix
+from perfpred.scores.mixes import join_mix, spell_mix, split_mix
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def tabulate_questions(
     if isinstance(mix, Mapping):
         mix = ",".join(f"{pivot}:{size}" for pivot, size in mix.items())
     if mix is None and table.pivots:
-        runs["mix"] = [spell_mix(table, default_mix(table, *run)) for run in runs.to_numpy()]
+        runs["mix"] = [spell_mix(default_mix(table, *run), table.labels) for run in runs.to_numpy()]
     elif mix is not None:
         runs["mix"] = mix
     shown = runs[varied + ["mix"] * ("mix" in runs)]
@@ -60,12 +60,6 @@ def default_mix(table: ScoreTable, model: str, task: str) -> str:
         if [Language.from_key(pivot).code for pivot in table.mixes[mix]] == ["eng"]
     ]
     return (alone or list(ranked.index))[0]
-
-
-def spell_mix(table: ScoreTable, mix: str) -> str:
-    """A mix of language keys in the table's own spelling."""
-    parts = (part.partition(":") for part in mix.split(",") if part)
-    return ",".join(table.labels.get(key, key) + colon + size for key, colon, size in parts)
 
 
 def align(table: ScoreTable, cells: pd.DataFrame) -> pd.DataFrame:
@@ -111,7 +105,7 @@ def _mix(table: ScoreTable, mix: str, known: set[str]) -> str:
     aligned = join_mix(sizes) if table.kind == "mixes" and ":" in mix else ",".join(sizes)
     if aligned in table.mixes:
         return aligned
-    example = spell_mix(table, min(table.mixes, key=lambda text: len(text) or 1e9))
+    example = spell_mix(min(table.mixes, key=lambda text: len(text) or 1e9), table.labels)
     if len(table.mixes) == 1:
         if not mix:
             return next(iter(table.mixes))

@@ -11,7 +11,7 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.scores import Metric, ScoreTable
 
-Floats = npt.NDArray[np.float64]
+Floats = npt.NDArray[np.floating]
 Positions = npt.NDArray[np.intp]
 
 MOST_CELLS = 20_000_000

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 
 from perfpred.errors import InputError
 from perfpred.languages import find_key
@@ -25,6 +26,11 @@ def join_mix(amounts: Mapping[str, float]) -> str:
 
 def split_mix(mix: str) -> dict[str, float]:
     """The amounts in a table's own mix. A lone pivot of no stated size has the amount 1."""
+    return _amounts(mix).copy()
+
+
+@lru_cache(maxsize=4096)
+def _amounts(mix: str) -> dict[str, float]:
     parts = (part.partition(":") for part in mix.split(",") if part)
     return {pivot: float(size or 1) for pivot, _, size in parts}
 

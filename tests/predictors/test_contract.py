@@ -8,7 +8,7 @@ import perfpred
 from perfpred.languages import resolve
 from perfpred.protocols import split
 
-PARAMS = {"paper": {"n_estimators": 10}, "tuned": {"search": {"trials": 2, "folds": 2}}}
+PARAMS = {"paper": {"n_estimators": 10}, "tuned": {"trials": 2, "folds": 2}}
 QUESTIONS = {
     "pivots": [{"mix": "de"}, {"mix": "fi"}],
     "mixes": [{"mix": "en:700,hi:300"}, {"mix": "sw:500,en:900"}],

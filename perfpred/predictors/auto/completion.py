@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from perfpred.predictors.auto.gaussian import one_thread
 from perfpred.predictors.auto.grid import Grid
 from perfpred.predictors.baselines import additive_effects
 from perfpred.predictors.sheets import Floats
@@ -60,6 +61,7 @@ class Factors:
         return expected
 
 
+@one_thread()
 def complete(values: Floats, noise_share: float, given: Floats | None = None) -> Floats:
     """Two estimates of each cell: from the rest of its row, and from the rest of its column.
 

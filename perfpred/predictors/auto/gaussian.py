@@ -4,14 +4,31 @@ scikit-learn's regressor keeps a gradient per pair of points and hyperparameter,
 With a relevance per pivot and a process per target, that is too slow and overfits small tables.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from perfpred.predictors.sheets import Floats
 
 TAIL = 2.5
 """Degrees of freedom of the noise: a failed run or an odd test set must not bend the rest."""
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep BLAS on one thread: on many small matrices, more only wait for each other."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 (SciPy has its own BLAS, which must be loaded to be found.)
+
+    return ThreadpoolController()
 
 
 def invert(matrix: Floats) -> Floats:
@@ -22,7 +39,7 @@ def invert(matrix: Floats) -> Floats:
     if failed:
         return np.linalg.pinv(matrix, hermitian=True)
     lower, _ = lapack.dpotri(factor, lower=True)
-    return lower + np.tril(lower, -1).T
+    return lower + lower.T - np.diag(np.diag(lower))
 
 
 def climb(slope: Callable[[Floats], Floats], start: Floats, *, width: float, steps: int) -> Floats:

@@ -8,13 +8,34 @@ import pandas as pd
 
 from perfpred.features import Profile
 from perfpred.features.matrix import amounts
-from perfpred.languages import Language
 from perfpred.predictors.sheets import Floats, Positions
 from perfpred.protocols import Mask
 from perfpred.scores import Metric
 
+PLAIN = len("eng_Latn")
+"""How much of a key names the language and script, without the variety."""
+
 MARGIN = 0.02
 """Keeps the logit of a score of 0 or 1 finite."""
+
+GROUPS = {
+    name: group
+    for group, names in {
+        "family": ["family"],
+        "script": ["script", "unspaced"],
+        "geography": ["geography"],
+        "typology": ["syntax"],
+        "tokenizer": ["subwords", "fertility", "unknown_rate"],
+        "pre-training size": ["data_size", "pretrained", "relatives"],
+        "web size": ["web_size", "wiki_size"],
+        "alignment": ["alignment", "retrieval", "embedding"],
+        "SIB-200 level": ["probe"],
+        "other tasks and models": ["related"],
+        "likeness to the pivots": ["closeness"],
+    }.items()
+    for name in names
+}
+"""The group of each likeness and signal, by which it is reported or left out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +86,13 @@ class Grid:
         )
         return kept, *(np.where(used, used.cumsum() - 1, -1) for used in (rows, columns))  # type: ignore[return-value]
 
+    def allowed(self, found: dict[str, Floats]) -> dict[str, Floats]:
+        """Likenesses or signals by name, with zeros in place of those that may not be used."""
+        return {
+            name: np.zeros_like(values) if GROUPS[name.split()[0]] in self.without else values
+            for name, values in found.items()
+        }
+
     def link(self, scores: Floats) -> Floats:
         """Scores on a scale without bounds, where effects add up better."""
         if not self.metric.bounded:
@@ -103,7 +131,7 @@ class Block:
             grid.mixes, np.arange(len(grid.mixes)), grid.targets, np.arange(len(grid.targets))
         )
 
-    def pick(self, matrix: Floats) -> Floats:
+    def pick(self, matrix: np.ndarray) -> np.ndarray:
         """The block's cells of a matrix shaped like the grid."""
         return matrix[np.ix_(self.rows, self.columns)]
 
@@ -115,8 +143,8 @@ def own_amounts(sizes: pd.DataFrame, targets: list[str]) -> Floats:
 
 def same_language(a: list[str], b: list[str]) -> Floats:
     """1 for each pair that differs in variety at most, else 0."""
-    one, other = (
-        np.array([(x := Language.from_key(key)).code + x.script for key in keys], str)
-        for keys in (a, b)
-    )
-    return (one[:, None] == other).astype(float)
+    return (_plain(a)[:, None] == _plain(b)).astype(float)
+
+
+def _plain(keys: list[str]) -> np.ndarray:
+    return np.array(keys, f"U{PLAIN}")

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from perfpred.predictors.auto.grid import Block
-from perfpred.predictors.auto.likeness import GROUPS
+from perfpred.predictors.auto.grid import GROUPS, Block
 from perfpred.predictors.auto.parts import Parts
 from perfpred.predictors.sheets import Floats
 
@@ -29,7 +28,7 @@ def drivers(parts: Parts, target: str) -> pd.DataFrame:
     transfer, grid = parts.transfer, parts.solid[0]
     known, asked = transfer.spaces(grid, [target])
     process = transfer.level_process
-    weights = (asked.covariance(known, process.weights) @ process.inverse)[0]
+    weights = (asked.covariance(process.weights) @ process.inverse)[0]
     levels = pd.Series(np.nanmean(grid.scores, axis=0), grid.targets)[known.keys]
     found = pd.DataFrame({"target": known.keys, "level": levels.to_numpy(), "weight": weights})
     return found.sort_values("weight", ascending=False, key=np.abs, ignore_index=True)
@@ -42,7 +41,7 @@ def level_covariance(parts: Parts, keys: list[str]) -> Floats:
     covariance = np.eye(len(keys)) * 1e-10
     if len(new):
         asked = [keys[position] for position in new]
-        joint = transfer.level_process.joint(*transfer.spaces(grid, asked))
+        joint = transfer.level_process.joint(transfer.spaces(grid, asked)[1])
         block = Block(grid.mixes, np.arange(len(grid.mixes)), asked, np.full(len(new), -1))
         deviation = np.sqrt(np.diag(joint))
         stretch = grid.spread(transfer.predict(grid, block)[0], deviation).mean(axis=0) / deviation

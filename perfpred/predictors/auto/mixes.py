@@ -12,6 +12,7 @@ from perfpred.predictors.auto.gaussian import (
     climb,
     forgive_outliers,
     invert,
+    one_thread,
     spaced,
     squared_distances,
 )
@@ -50,6 +51,7 @@ class MixResponse:
     left_out: Floats
 
     @classmethod
+    @one_thread()
     def fit(cls, grid: Grid) -> "MixResponse":
         inputs, pivots = _inputs(grid, grid.amounts), list(grid.amounts.columns)
         kin = kinship(grid, grid.targets, pivots)
@@ -114,7 +116,7 @@ def _unwarp(values: Floats, warp: Floats) -> Floats:
 
 
 def _inputs(grid: Grid, sizes: pd.DataFrame) -> Floats:
-    """The log amount per pivot, the log total, and the inverse total, where too little data shows."""
+    """The log amount per pivot, the log total, and the inverse total, to show too little data."""
     seen = grid.amounts.to_numpy()
     small = SMALL * np.median(seen[seen > 0])
 

@@ -10,6 +10,7 @@ from perfpred.features.matrix import amounts
 from perfpred.predictors.auto.completion import NOISES, Factors, complete, complete_scores
 from perfpred.predictors.auto.grid import Block, Grid
 from perfpred.predictors.auto.mixes import MixResponse
+from perfpred.predictors.auto.neighbours import from_neighbours
 from perfpred.predictors.auto.transfer import Transfer
 from perfpred.predictors.baselines import additive_effects
 from perfpred.predictors.basis import Kind, thin
@@ -68,9 +69,10 @@ class Parts:
         offsets, levels = self.effects
         baseline = offsets[block.rows, None] + levels[block.columns]
         if kind in (Kind.MISSING_CELL, Kind.PARTLY_RUN):
-            found = Opinions(
-                np.stack([block.pick(p) for p in self.completed]), np.ones_like(baseline)
-            )
+            estimates = [block.pick(estimate) for estimate in self.completed]
+            if kind is Kind.PARTLY_RUN:
+                estimates += self._from_neighbours(block)
+            found = Opinions(np.stack(estimates), np.ones_like(baseline))
         elif kind is Kind.FEW_SCORES:
             found = self._few_scores(block)
         elif kind in (Kind.NEW_MIX, Kind.NEW_PIVOT) and self.grid.sized:
@@ -87,6 +89,20 @@ class Parts:
             block, rows=np.r_[rows, -1][block.rows], columns=np.r_[columns, -1][block.columns]
         )
         return self.transfer.predict(solid, moved)
+
+    def _from_neighbours(self, block: Block) -> list[Floats]:
+        """An estimate on the linked scale and one on the plain; own data is left to the others."""
+        grid, filled = self.grid, self.completed.mean(axis=0)
+        donors = np.where(grid.known, grid.scores, filled)
+        donors = np.where(grid.own, np.median(donors, axis=0), donors)
+        donors = donors[~thin(grid.known.sum(axis=1))]
+        linked, plain = filled[block.rows], filled[block.rows]
+        for place, row in enumerate(np.where(grid.own, np.nan, grid.scores)[block.rows]):
+            if not np.isnan(row).all():
+                linked[place] = grid.unlink(from_neighbours(grid.link(row), grid.link(donors)))
+                plain[place] = from_neighbours(row, donors)
+        own = block.pick(grid.own)
+        return [np.where(own, block.pick(filled), e[:, block.columns]) for e in (linked, plain)]
 
     def _new_mixes(self, block: Block, *, doubt: bool) -> Opinions:
         grid, sizes = self.grid, amounts(block.mixes)

@@ -12,10 +12,9 @@ from perfpred.errors import unknown
 from perfpred.features import Profile
 from perfpred.predictors.auto.blend import Blend
 from perfpred.predictors.auto.completion import complete_scores
-from perfpred.predictors.auto.grid import Block, Grid
-from perfpred.predictors.auto.languages import Process
+from perfpred.predictors.auto.grid import GROUPS, Block, Grid
 from perfpred.predictors.auto.insight import variation
-from perfpred.predictors.auto.likeness import GROUPS
+from perfpred.predictors.auto.languages import Process
 from perfpred.predictors.auto.mixes import MixResponse
 from perfpred.predictors.auto.parts import Opinions, Parts
 from perfpred.predictors.auto.related import related_levels
@@ -26,7 +25,7 @@ from perfpred.predictors.sheets import Floats, Positions
 from perfpred.protocols import SMALL_TABLE, has_data_in_target, split
 from perfpred.scores import CELL, ScoreTable
 
-INNER_FOLDS = 8
+INNER_FOLDS, LANGUAGE_FOLDS = 8, 5
 ENOUGH_CELLS, ENOUGH_CASES = 1500, 40
 """Inner folds stop once they have held out this many cells, of this many runs or languages."""
 
@@ -151,7 +150,8 @@ class Auto(Predictor):
         frame, (rows, columns) = sheet.table.frame, sheet.places
         cases = kind.cases(rows, columns)
         held, opinions = np.empty(0, np.intp), []
-        for fold in matching_folds(sheet, kind, INNER_FOLDS, seed=self.seed):
+        count = LANGUAGE_FOLDS if kind is Kind.NEW_LANGUAGE else INNER_FOLDS
+        for fold in matching_folds(sheet, kind, count, seed=self.seed):
             kept, train = np.zeros(grid.scores.shape, bool), fold.train(len(frame))
             kept[rows[train], columns[train]] = True
             inner, inner_rows, inner_columns = grid.keep(kept)

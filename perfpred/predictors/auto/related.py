@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from perfpred.predictors.auto.grid import PLAIN
 from perfpred.predictors.baselines import additive_effects
 from perfpred.predictors.sheets import Sheet
 
@@ -19,5 +20,5 @@ def related_levels(sheets: Sequence[Sheet], number: int) -> pd.DataFrame:
         if shared[other] >= 3:
             sheet = sheets[other]
             by_target = pd.Series(additive_effects(sheet.scores)[1])
-            levels[other] = by_target.groupby(sheet.targets.str[:8].to_numpy()).mean()
+            levels[other] = by_target.groupby(sheet.targets.str[:PLAIN].to_numpy()).mean()
     return pd.DataFrame(levels)

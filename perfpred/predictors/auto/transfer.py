@@ -11,19 +11,21 @@ import numpy as np
 import pandas as pd
 
 from perfpred.features.matrix import amounts
-from perfpred.predictors.auto.gaussian import spaced, squared_distances
+from perfpred.predictors.auto.gaussian import one_thread, spaced, squared_distances
 from perfpred.predictors.auto.grid import Block, Grid, own_amounts, same_language
-from perfpred.predictors.auto.languages import Process, Space
+from perfpred.predictors.auto.languages import Process
 from perfpred.predictors.auto.likeness import kinship, likeness, measured_likeness
+from perfpred.predictors.auto.space import Space
 from perfpred.predictors.sheets import Floats
 
 MOST_RUNS, MOST_LANGUAGES = 1000, 1600
-OFFERS = (
-    ["own data"] * 3
-    + ["family", "script", "geography", "syntax"] * 2
-    + ["subwords", "alignment", "total data"]
-)
-OWN = 3
+OWN_DOSES = (0.002, 0.05, 1.0)
+OFFERS = [
+    *["own data"] * len(OWN_DOSES),
+    *["family", "script", "geography", "syntax"] * 2,
+    *["subwords", "alignment", "total data", "level of the pivots"],
+]
+OWN = len(OWN_DOSES)
 RIDGE = 0.03
 
 
@@ -42,6 +44,7 @@ class Transfer:
     remainder_process: Process
 
     @classmethod
+    @one_thread()
     def fit(cls, grid: Grid) -> "Transfer":
         values = grid.link(grid.scores)
         some = spaced(len(values), MOST_RUNS)
@@ -68,9 +71,9 @@ class Transfer:
         levels, remainders = self.levels[block.columns], self.remainders[:, block.columns]
         level_doubt, doubt = np.zeros(len(new)), np.zeros(len(new))
         if new.any():
-            spaces = self.spaces(grid, [t for t, n in zip(block.targets, new, strict=True) if n])
-            found, level_doubt[new] = self.level_process.predict(*spaces)
-            shapes, doubt[new] = self.remainder_process.predict(*spaces)
+            _, asked = self.spaces(grid, [t for t, n in zip(block.targets, new, strict=True) if n])
+            found, level_doubt[new] = self.level_process.predict(asked)
+            shapes, doubt[new] = self.remainder_process.predict(asked)
             levels[new], remainders[:, new] = found[:, 0], shapes.T
 
         sizes, fresh = amounts(block.mixes), block.rows < 0
@@ -144,12 +147,19 @@ def _offers(grid: Grid, sizes: pd.DataFrame, targets: list[str]) -> Floats:
     measured = list(measured_likeness(grid, pivots, targets).values())
     shares = np.sqrt(data) / np.maximum(np.sqrt(data).sum(axis=1, keepdims=True), 1e-12)
     offers = [
-        *(_dose(grid, own, small) for small in (0.002, 0.05, 1.0)),
+        *(_dose(grid, own, small) for small in OWN_DOSES),
         *(_dose(grid, data @ (pair**3 * other), 0.2) for pair in alike),
         *(shares @ (pair * other) for pair in alike + measured),
         np.broadcast_to(_dose(grid, data.sum(axis=1))[:, None], own.shape),
+        np.broadcast_to(shares @ _standing(grid, pivots)[:, None], own.shape),
     ]
     return np.stack(offers, axis=-1)
+
+
+def _standing(grid: Grid, pivots: list[str]) -> Floats:
+    """How each pivot scores as a target, if it is one: bad targets tend to be bad pivots."""
+    levels = grid.link(np.nanmedian(grid.scores, axis=0))
+    return pd.Series(levels - np.median(levels), grid.targets).reindex(pivots).fillna(0).to_numpy()
 
 
 def _sway(offers: Floats, damping: Floats) -> Floats:
