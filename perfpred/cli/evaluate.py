@@ -55,11 +55,13 @@ def command(
 ) -> None:
     """Measure predictors on held-out scores, beside the baseline."""
     from perfpred.evaluation import evaluate
-    from perfpred.files import check_not_input, write_csv
+    from perfpred.files import check_csv_name, check_not_input, write_csv
     from perfpred.scores import read_scores
+    from perfpred.scores.reading import files_of
 
     if out:
-        check_not_input(out, scores, test)
+        check_not_input(out, *files_of([scores, test] if test else [scores]))
+        check_csv_name(out)
     table = read_scores(scores, **reading)
     evaluation = evaluate(table, test=read_scores(test, **reading) if test else None, **options)
     if out:
@@ -74,15 +76,17 @@ def command(
 def print_evaluation(evaluation: Evaluation, *, details: bool = False) -> None:
     """Print the errors, under a line that says what was measured."""
     table, results = evaluation.table, evaluation.results
+    bounded = all(metric.bounded for metric in table.metrics.values())
+    unit = "on 0-1" if bounded else "in the metric's own unit"
     click.echo(
         f"{table.name}: {len(table):,} scores on {len(table.targets):,} targets, "
-        f"profile {evaluation.profile.name}, data {table.hash[:8]}. Errors are on 0-1.\n"
+        f"profile {evaluation.profile.name}, data {table.hash[:8]}. Errors are {unit}.\n"
     )
     columns = SUMMARY + ["mae_all_rows"] * bool((results["mae_all_rows"] != results["mae"]).any())
     print_table(results[columns].dropna(axis=1, how="all"))
     if details:
         errors = evaluation.by_language
         wide = errors.pivot(index=["protocol", "language"], columns="predictor", values="mae")
-        for frame in (results[RELATIVE], wide.reset_index()):
+        for frame in (results[RELATIVE].dropna(axis=1, how="all"), wide.reset_index()):
             click.echo()
             print_table(frame)

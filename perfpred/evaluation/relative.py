@@ -4,6 +4,8 @@ Case 1 compares two mixes on one target, and Case 2 two targets under one mix. P
 scores tie are left out. A predicted tie earns half a point, as a coin would.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -14,11 +16,17 @@ PARTNERS = 10
 """Each cell meets this many random others, which keeps the work linear in the cells."""
 
 
-def relative_accuracy(rows: pd.DataFrame) -> dict[str, float]:
-    """Both cases for one predictor and protocol, each beside the paper's baseline."""
+def relative_accuracy(
+    rows: pd.DataFrame, *, lower_is_better: Collection[str] = ()
+) -> dict[str, float]:
+    """Both cases for one predictor and protocol, each beside the paper's baseline.
+
+    `lower_is_better` names the tasks on which more data should lower the score.
+    """
     rows = rows[rows["scored"] | ~rows["held_out"]]
     totals = {mix: sum(split_mix(mix).values()) for mix in rows["mix"].unique()}
-    rows = rows.assign(total=rows["mix"].map(totals).astype(float))
+    direction = np.where(rows["task"].isin(lower_is_better), -1, 1)
+    rows = rows.assign(total=direction * rows["mix"].map(totals).astype(float))
     cases = {
         "case1": (rows[rows["scored"]], ["model", "task", "target"], "total"),
         "case2": (rows, RUN, "language_mean"),

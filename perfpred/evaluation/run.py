@@ -50,6 +50,11 @@ def evaluate(
     are named also run. `params` holds keywords per predictor.
     """
     table = read_scores(scores)
+    if len({table.metrics[task].bounded for task in table.frame["task"].unique()}) > 1:
+        raise InputError(
+            f"{table.name} has tasks scored on 0-1 beside tasks with no upper bound, and their "
+            "errors cannot be averaged. Choose tasks with --only-task."
+        )
     profile = choose_profile(table, model)
     names = list(dict.fromkeys([*_listed(predictors), BASELINE]))
     recipes = [_Recipe(name, profile, seed, (params or {}).get(name, {})) for name in names]
@@ -61,7 +66,7 @@ def evaluate(
     for protocol, found in splits.items():
         skipped += [(protocol, table.labels[key], why) for key, why in found.skipped.items()]
         if not found.folds:
-            skipped.append((protocol, "", "the table is too small to hold anything out this way"))
+            skipped.append((protocol, "", "the table is too small"))
             continue
         parts += [_cross_validate(table, r, protocol, found.folds, coverage) for r in recipes]
     signature = {

@@ -159,27 +159,32 @@ class Predictor(ABC):
         coverage: float | None,
         threshold: float | None,
     ) -> dict[str, Any]:
-        metric = self.table.metrics[cells["task"].iloc[0]]
-        highest = 1.0 if metric.bounded else np.inf
+        task = cells["task"].iloc[0]
+        metric = self.table.metrics[task]
         if number is None:
-            mean, scale = Estimate(np.full(len(cells), self.table.frame["score"].mean()))
+            scores = self.table.frame["score"][self.table.frame["task"] == task]
+            scores = scores if len(scores) else self.table.frame["score"]
+            mean, scale = Estimate(np.full(len(cells), scores.mean()))
         else:
+            scores = self.sheets.all[number].table.frame["score"]
             mean, scale = self._estimate(number, kind, cells, doubt=coverage is not None)
-        mean = np.clip(mean, 0, highest)
+        mean = np.clip(mean, 0, 1 if metric.bounded else None)
         if coverage is None:
             return {"predicted": mean}
 
-        remarks = {}
-        if number is None:
-            calibration = Calibration.of(np.empty(0), np.empty(0, int))
-        else:
+        calibration, remarks = Calibration.unknown(), {}
+        if number is not None:
             calibration = self.calibration(number, kind)
             remarks = cautions(self.sheets.all[number], cells, self.profile)
+            if kind is Kind.MEASURED and calibration.cases < ENOUGH:
+                # With nothing to bound a rerun's noise, the measurement stands alone.
+                mean = self.sheets.all[number].scores[self.sheets.all[number].locate(cells)]
+                calibration = Calibration.exact()
         remarks["widened: few cases to calibrate on"] = np.full(
             len(cells), calibration.cases < ENOUGH
         )
         # An unbounded score with nothing to calibrate on still needs a finite interval to print.
-        highest = min(highest, 10 * max(1, self.table.frame["score"].max()))
+        highest = 1 if metric.bounded else 10 * max(1, scores.max())
         width = np.minimum(scale * calibration.width(coverage), highest)
         answer = {
             "predicted": mean,

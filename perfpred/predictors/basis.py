@@ -44,7 +44,10 @@ class Kind(IntEnum):
 
 def thin(counts: npt.NDArray[np.integer]) -> Mask:
     """Which runs, or which targets, have less than half the scores of a well-covered one."""
-    return counts < np.quantile(counts, 0.75, method="higher") / 2
+    third = np.sort(counts)[::-1][min(2, (len(counts) - 1) // 2)]
+    # Weighing by the counts keeps a crowd of sparse ones from setting the standard.
+    usual = np.quantile(counts, 0.75, weights=counts, method="inverted_cdf")
+    return counts < min(max(usual, 5), third) / 2
 
 
 def kinds_of(sheet: Sheet, cells: pd.DataFrame) -> npt.NDArray[np.int8]:

@@ -13,8 +13,8 @@ from perfpred.predictors.sheets import Floats, Positions
 
 COVERAGES = np.r_[np.linspace(0, 0.99, 100), 0.995, 0.999]
 
-ENOUGH = 10
-"""With fewer independent held-out cases, a 90% interval cannot be read off their errors."""
+ENOUGH, FEWEST = 10, 3
+"""How many held-out cases show a 90% interval by themselves, and how many show anything."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Calibration:
 
         _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         cases = len(sizes)
-        if cases < 3:
-            return cls(np.full(len(COVERAGES), np.inf), cases)
+        if cases < FEWEST:
+            return cls.unknown()
         size, weights = np.abs(errors), 1 / sizes[group]
         worth = _independent(size, group, sizes)
         levels = COVERAGES * (worth + 1) / worth
@@ -44,14 +44,27 @@ class Calibration:
         widths[0] = 0
         return cls(np.maximum.accumulate(widths), cases)
 
+    @classmethod
+    def unknown(cls) -> "Calibration":
+        """The calibration where too little could be held out."""
+        return cls(np.full(len(COVERAGES), np.inf), 0)
+
+    @classmethod
+    def exact(cls) -> "Calibration":
+        """The calibration of a score that is simply known."""
+        return cls(np.zeros(len(COVERAGES)), ENOUGH)
+
     def width(self, coverage: float) -> float:
         """The half-width that holds this share of errors; infinite if nothing could be held out."""
-        return float(np.interp(coverage, COVERAGES, self.widths)) if self.cases >= 3 else np.inf
+        return float(np.interp(coverage, COVERAGES, self.widths)) if self.cases else np.inf
 
     def chance_of_reaching(self, margin: Floats) -> Floats:
         """The probability that a score reaches a threshold `margin` scales below its prediction."""
-        within = np.interp(np.abs(margin), self.widths, COVERAGES) if self.cases >= 3 else 0
-        return 0.5 + np.sign(margin) * within / 2
+        if not self.cases:
+            return np.full_like(margin, np.nan)
+        if not self.widths.any():
+            return (margin >= -1e-12).astype(float)
+        return 0.5 + np.sign(margin) * np.interp(np.abs(margin), self.widths, COVERAGES) / 2
 
 
 def _independent(size: Floats, group: Positions, counts: Positions) -> float:

@@ -35,6 +35,11 @@ class Sheet:
         return pd.Index(self.table.targets)
 
     @cached_property
+    def target_set(self) -> frozenset[str]:
+        """The targets, for comparing sheets."""
+        return frozenset(self.table.targets)
+
+    @cached_property
     def mixes(self) -> list[str]:
         """The mix of each run."""
         by_mix = self.run_column == "mix"
@@ -63,6 +68,11 @@ class Sheet:
         scores[self.places] = self.table.frame["score"]
         return scores
 
+    @cached_property
+    def effects(self) -> tuple[Floats, Floats]:
+        """Each run's offset and each target's level."""
+        return additive_effects(self.scores)
+
     def locate(self, cells: pd.DataFrame) -> tuple[Positions, Positions]:
         """The row and column of each cell; -1 for a run or target that has no score here."""
         return _find(self.runs, cells[self.run_column]), _find(self.targets, cells["target"])
@@ -87,6 +97,22 @@ class Sheets:
 
     def _groups(self, cells: pd.DataFrame) -> dict[object, Positions]:
         return dict(sorted(cells.groupby(self._columns).indices.items()))
+
+
+def additive_effects(scores: Floats, *, shrinkage: float = 0.0) -> tuple[Floats, Floats]:
+    """Row offsets and column levels that fit the known scores best, by alternating least squares.
+
+    `shrinkage` adds that many average scores to each row and column.
+    """
+    known = ~np.isnan(scores)
+    mean = scores[known].mean()
+    centred, weights = np.where(known, scores - mean, 0), known.astype(float)
+    rows, columns = (np.maximum(known.sum(axis) + shrinkage, 1) for axis in (1, 0))
+    offsets = np.zeros(len(scores))
+    for _ in range(20):
+        levels = (centred.sum(axis=0) - offsets @ weights) / columns
+        offsets = (centred.sum(axis=1) - weights @ levels) / rows
+    return offsets - offsets.mean(), levels + mean + offsets.mean()
 
 
 def _find(index: pd.Index, values: pd.Series) -> Positions:

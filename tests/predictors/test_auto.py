@@ -121,3 +121,18 @@ def test_any_tiny_or_ragged_table_gives_finite_ordered_answers(simulate, kind, c
     answers = trained.predict_queries(queries)
     bounds = [0 * answers.lower, answers.lower, answers.predicted, answers.upper]
     assert (np.diff([*bounds, 0 * answers.upper + 1], axis=0) >= 0).all()
+
+
+def test_intervals_hold_where_most_languages_have_one_score():
+    scores = perfpred.read_scores("sib200/xlmr-pivots").to_frame()
+    full = scores["target"].isin(scores["target"].unique()[::7])
+    known = full | (scores["mix"] == "eng_Latn")
+    answers = perfpred.train(scores[known]).predict_queries(scores.loc[~known, ["mix", "target"]])
+    inside = scores.loc[~known, "score"].to_numpy().clip(answers["lower"], answers["upper"])
+    assert answers["basis"].str.startswith("few scores").all()
+    assert np.mean(inside == scores.loc[~known, "score"].to_numpy()) > 0.8
+
+
+def test_intervals_hold_for_a_language_that_is_new_to_every_task():
+    found = results(["sib200/xlmr-pivots", "sib200/mbert-pivots"], "e2:2")
+    assert found.loc[("e2:2", "auto"), "coverage"] > 0.85

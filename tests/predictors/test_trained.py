@@ -79,3 +79,9 @@ def test_the_papers_variants_have_the_features_of_table_5(simulate):
     assert len(groups("pivots", "paper")) == 4
     assert len(groups("mixes", "paper-none")) == 2 + 6
     assert len(groups("mixes", "paper")) == len(groups("mixes", "paper-data-only")) == 2 + 3 * 6
+
+
+def test_a_lone_runs_measured_score_stands_as_it_is():
+    scores = pd.DataFrame({"target": ["en", "de", "hi", "sw"], "score": [80.0, 75, 70, 60]})
+    answer = perfpred.train(scores).predict("en", threshold=70).iloc[0]
+    assert list(answer[["predicted", "lower", "upper", "verdict"]]) == [80, 80, 80, "likely"]

@@ -6,8 +6,7 @@ import numpy as np
 
 from perfpred.predictors.auto.gaussian import one_thread
 from perfpred.predictors.auto.grid import Grid
-from perfpred.predictors.baselines import additive_effects
-from perfpred.predictors.sheets import Floats
+from perfpred.predictors.sheets import Floats, additive_effects
 
 RANK = 32
 ROUNDS = 3

@@ -61,7 +61,7 @@ def climb(slope: Callable[[Floats], Floats], start: Floats, *, width: float, ste
 def forgive_outliers(kernel: Floats, noise: float, values: Floats) -> Floats:
     """The inverse covariance after each point's noise has grown with its misfit (Student's t)."""
     each = np.full(len(values), noise)
-    for _ in range(2):
+    for _ in range(2 if len(values) <= 500 else 1):
         inverse = invert(kernel + np.diag(each))
         misfit = (inverse @ values * each) ** 2 + each - each**2 * np.diag(inverse)
         each = (0.7 * TAIL * noise + np.maximum(misfit, 0)) / (TAIL + 1)
@@ -70,7 +70,10 @@ def forgive_outliers(kernel: Floats, noise: float, values: Floats) -> Floats:
 
 def squared_distances(a: Floats, b: Floats) -> Floats:
     """Between each row of `a` and each row of `b`."""
-    return np.maximum((a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T, 0)
+    distances = a @ (-2 * b.T)
+    distances += (a * a).sum(axis=1)[:, None]
+    distances += (b * b).sum(axis=1)
+    return np.maximum(distances, 0, out=distances)
 
 
 def spaced(count: int, most: int) -> np.ndarray:

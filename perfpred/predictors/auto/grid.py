@@ -106,6 +106,10 @@ class Grid:
             return np.maximum(np.exp(np.minimum(values, 50)) - self._offset, 0)
         return np.clip((0.5 + np.tanh(values / 2) / 2 - MARGIN) / (1 - 2 * MARGIN), 0, 1)
 
+    def magnitude(self, scores: Floats) -> Floats:
+        """What errors are proportional to: the score itself if it has no bound, else 1."""
+        return np.ones_like(scores) if self.metric.bounded else np.abs(scores) + self._offset
+
     def spread(self, values: Floats, deviations: Floats) -> Floats:
         """Standard deviations on the linked scale, as they show in the scores."""
         return (self.unlink(values + deviations) - self.unlink(values - deviations)) / 2

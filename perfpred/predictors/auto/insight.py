@@ -62,4 +62,6 @@ def run_covariance(parts: Parts, keys: list[str]) -> Floats:
         scores = np.where(columns < 0, grid.unlink(means), scores)
         noise = np.where(columns < 0, grid.spread(means, deviations).mean(axis=0) ** 2, noise)
     apart = scores - scores.mean(axis=0)
-    return apart.T @ apart / len(apart) + np.diag(noise + 1e-10)
+    # A few runs cannot show every way in which a new one may differ from them.
+    unseen = np.var(apart - apart.mean(axis=1, keepdims=True)) * min(1, (5 / len(apart)) ** 2)
+    return apart.T @ apart / len(apart) + np.diag(noise + unseen + 1e-10)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from perfpred.parallel import run_all
 from perfpred.predictors.auto.gaussian import (
     climb,
     forgive_outliers,
@@ -20,7 +21,7 @@ from perfpred.predictors.auto.grid import Grid, same_language
 from perfpred.predictors.auto.likeness import kinship
 from perfpred.predictors.sheets import Floats, Positions
 
-TUNING_RUNS, MOST_RUNS, VARIANCE_RUNS = 400, 1500, 150
+TUNING_RUNS, MOST_RUNS, VARIANCE_RUNS = 400, 1200, 150
 """How many runs choose a process's relevances, shape its mean, and shape its variance."""
 
 SMALL = 0.08
@@ -41,7 +42,7 @@ class MixResponse:
     """The fitted processes; each array has a row per target.
 
     `weights` are over the grid's runs. `settings` are the logs of a relevance per input, of the
-    amplitude and of the noise. `warps` hold the ceiling, mean and deviation of `_warp`.
+    amplitude and of the noise. `warps` hold the ceiling, mean and deviation of a target's warp.
     `left_out` has, per run and target, the prediction from the other runs.
     """
 
@@ -57,27 +58,12 @@ class MixResponse:
         kin = kinship(grid, grid.targets, pivots)
         own = same_language(grid.targets, pivots)
         relevance = PIVOTS / len(pivots) * np.exp(KIN * (kin - kin.mean())) + OWN * own
-        floor = 0.05 * np.nanstd(grid.scores) + 1e-6
-        found = []
-        for scores, start in zip(grid.scores.T * _sign(grid), relevance, strict=True):
-            runs = np.flatnonzero(~np.isnan(scores))
-            runs = runs[spaced(len(runs), MOST_RUNS)]
-            ceiling = scores[runs].max() + HEADROOM * max(scores[runs].std(), floor / 5)
-            gaps = -np.log(ceiling - scores[runs])
-            warp = np.array([ceiling, gaps.mean(), max(gaps.std(), 0.05)])
-            values = (gaps - warp[1]) / warp[2]
-
-            few = spaced(len(runs), TUNING_RUNS)
-            settings = _tune(inputs[runs[few]], values[few], np.log([*start, TOTAL, TOTAL, 1, 0.1]))
-            kernel = _kernel(settings, inputs[runs], inputs[runs])
-            inverse = forgive_outliers(kernel, _noise(settings), values)
-            weights = np.zeros(len(scores))
-            weights[runs] = inverse @ values
-            expected = _kernel(settings, inputs, inputs[runs]) @ weights[runs]
-            expected[runs] = values - weights[runs] / np.diag(inverse)
-            found.append((settings, warp, weights, _unwarp(expected, warp) * _sign(grid)))
+        floor = 0.01 * np.nanstd(grid.scores) + 2e-7
+        starts = np.log(np.c_[relevance, np.tile([TOTAL, TOTAL, 1, 0.1], (len(relevance), 1))])
+        targets = list(zip(grid.scores.T * _sign(grid), starts, strict=True))
+        found = run_all(lambda target: _fit(inputs, *target, floor), targets, "Learning the mixes")
         settings, warps, weights, left_out = map(np.array, zip(*found, strict=True))
-        return cls(settings, warps, weights, left_out.T)
+        return cls(settings, warps, weights, left_out.T * _sign(grid))
 
     def predict(self, grid: Grid, sizes: pd.DataFrame, columns: Positions) -> Floats:
         """The score of each mix on each of the grid's `columns`; other pivots play no part."""
@@ -104,6 +90,29 @@ class MixResponse:
             gap = ceiling - means[:, place] * _sign(grid)
             spreads[:, place] = gap * np.sinh(np.minimum(deviation * np.sqrt(variance), 3))
         return spreads
+
+
+def _fit(inputs: Floats, scores: Floats, start: Floats, floor: float) -> tuple[Floats, ...]:
+    """One target's row of each of `MixResponse`'s arrays; `floor` is the least deviation."""
+    runs = np.flatnonzero(~np.isnan(scores))
+    runs = runs[spaced(len(runs), MOST_RUNS)]
+    ceiling = scores[runs].max() + HEADROOM * max(scores[runs].std(), floor)
+    gaps = -np.log(ceiling - scores[runs])
+    warp = np.array([ceiling, gaps.mean(), max(gaps.std(), 0.05)])
+    values = (gaps - warp[1]) / warp[2]
+
+    few = spaced(len(runs), TUNING_RUNS)
+    settings = _tune(inputs[runs[few]], values[few], start)
+    kernel = _kernel(settings, inputs[runs], inputs[runs])
+    inverse = forgive_outliers(kernel, _noise(settings), values)
+    weights = np.zeros(len(scores))
+    weights[runs] = inverse @ values
+    expected = np.empty(len(scores))
+    expected[runs] = values - weights[runs] / np.diag(inverse)
+    others = np.setdiff1d(np.arange(len(scores)), runs)
+    for some in np.array_split(others, len(others) // 200 + 1):
+        expected[some] = _kernel(settings, inputs[some], inputs[runs]) @ weights[runs]
+    return settings, warp, weights, _unwarp(expected, warp)
 
 
 def _sign(grid: Grid) -> int:
@@ -143,7 +152,10 @@ def _reach(settings: Floats, a: Floats, b: Floats) -> Floats:
 def _kernel(settings: Floats, a: Floats, b: Floats) -> Floats:
     """Matérn 3/2, plus a constant for the unknown mean."""
     reach = _reach(settings, a, b)
-    return (1 + reach) * np.exp(settings[-2] - reach) + 1
+    kernel = np.exp(settings[-2] - reach)
+    kernel *= reach + 1
+    kernel += 1
+    return kernel
 
 
 def _tune(inputs: Floats, values: Floats, start: Floats) -> Floats:

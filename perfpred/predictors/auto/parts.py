@@ -12,9 +12,8 @@ from perfpred.predictors.auto.grid import Block, Grid
 from perfpred.predictors.auto.mixes import MixResponse
 from perfpred.predictors.auto.neighbours import from_neighbours
 from perfpred.predictors.auto.transfer import Transfer
-from perfpred.predictors.baselines import additive_effects
 from perfpred.predictors.basis import Kind, thin
-from perfpred.predictors.sheets import Floats, Positions
+from perfpred.predictors.sheets import Floats, Positions, additive_effects
 from perfpred.scores.mixes import join_mix
 
 
@@ -72,7 +71,7 @@ class Parts:
             estimates = [block.pick(estimate) for estimate in self.completed]
             if kind is Kind.PARTLY_RUN:
                 estimates += self._from_neighbours(block)
-            found = Opinions(np.stack(estimates), np.ones_like(baseline))
+            found = Opinions(np.stack(estimates), self.grid.magnitude(estimates[0]))
         elif kind is Kind.FEW_SCORES:
             found = self._few_scores(block)
         elif kind in (Kind.NEW_MIX, Kind.NEW_PIVOT) and self.grid.sized:
@@ -96,10 +95,11 @@ class Parts:
         donors = np.where(grid.known, grid.scores, filled)
         donors = np.where(grid.own, np.median(donors, axis=0), donors)
         donors = donors[~thin(grid.known.sum(axis=1))]
+        linked_donors = grid.link(donors)
         linked, plain = filled[block.rows], filled[block.rows]
         for place, row in enumerate(np.where(grid.own, np.nan, grid.scores)[block.rows]):
             if not np.isnan(row).all():
-                linked[place] = grid.unlink(from_neighbours(grid.link(row), grid.link(donors)))
+                linked[place] = grid.unlink(from_neighbours(grid.link(row), linked_donors))
                 plain[place] = from_neighbours(row, donors)
         own = block.pick(grid.own)
         return [np.where(own, block.pick(filled), e[:, block.columns]) for e in (linked, plain)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,8 @@ from perfpred.errors import unknown
 from perfpred.features import Profile
 from perfpred.predictors.auto.blend import Blend
 from perfpred.predictors.auto.completion import complete_scores
-from perfpred.predictors.auto.grid import GROUPS, Block, Grid
+from perfpred.predictors.auto.gaussian import spaced
+from perfpred.predictors.auto.grid import GROUPS, PLAIN, Block, Grid
 from perfpred.predictors.auto.insight import variation
 from perfpred.predictors.auto.languages import Process
 from perfpred.predictors.auto.mixes import MixResponse
@@ -28,6 +29,9 @@ from perfpred.scores import CELL, ScoreTable
 INNER_FOLDS, LANGUAGE_FOLDS = 8, 5
 ENOUGH_CELLS, ENOUGH_CASES = 1500, 40
 """Inner folds stop once they have held out this many cells, of this many runs or languages."""
+
+INNER_RUNS = 600
+"""Inner folds draw on at most this many runs, which errs towards wider intervals."""
 
 BLOCK = 2000
 """How many runs are answered at a time."""
@@ -72,27 +76,25 @@ class Auto(Predictor):
         return self._parts[number]
 
     def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
-        """Learn covariances, blend and intervals without a tenth of the cells, then predict each
-        of that tenth from the whole rest of its row and column, in closed form."""
+        """Each cell from the whole rest of its row and column, in closed form.
+
+        Covariances, blend and intervals are learned without the cell's tenth of the table.
+        """
         if table.kind == "mixes" or len(table) <= SMALL_TABLE:
             return None
         answers = []
         for fold in split(table, "e1:10", seed=self.seed).folds:
             self.fit(table.take(fold.train(len(table))))
             cells = table.frame.iloc[fold.test]
-            for number, rows in self.sheets.assign(cells):
-                if number is not None:
-                    sheet, parts, extra = (
-                        self.sheets.all[number],
-                        self.parts(number),
-                        cells.iloc[rows],
-                    )
-                    given = np.pad(
-                        sheet.scores, (0, 1)
-                    )  # Cells of no row or column land in the pad.
+            found = self.predict(cells[CELL], coverage=coverage)
+            for number, kind, rows in self._sort(cells):
+                if number is not None and kind is Kind.MISSING_CELL:
+                    sheet, parts = self.sheets.all[number], self.parts(number)
+                    given, extra = sheet.scores.copy(), cells.iloc[rows]
                     given[sheet.locate(extra)] = extra["score"]
-                    parts.completed = complete_scores(parts.grid, given[:-1, :-1])
-            answers.append(self.predict(cells[CELL], coverage=coverage).set_axis(fold.test))
+                    parts.completed = complete_scores(parts.grid, given)
+                    found.iloc[rows] = self.predict(extra[CELL], coverage=coverage)
+            answers.append(found.set_axis(fold.test))
         return pd.concat(answers).sort_index()
 
     def importances(self) -> pd.DataFrame:
@@ -141,21 +143,27 @@ class Auto(Predictor):
         blend = self._blends[number, Kind.MISSING_CELL if kind is Kind.MEASURED else kind]
         scale = blend.scale({"run": rows, "target": columns, "own": has_data_in_target(cells) * 1})
         if kind is Kind.MEASURED:
-            return Estimate(sheet.scores[rows, columns], scale)
+            scores = sheet.scores[rows, columns]
+            return Estimate(scores, scale * self.parts(number).grid.magnitude(scores))
         found = _ask(self.parts(number), kind, cells, rows, columns, doubt=doubt)
         return Estimate(blend.weights @ found.estimates, scale * found.doubt)
 
     def _held_out_errors(self, number: int, kind: Kind) -> tuple[Positions, Floats]:
         sheet, grid = self.sheets.all[number], self.parts(number).grid
         frame, (rows, columns) = sheet.table.frame, sheet.places
-        cases = kind.cases(rows, columns)
+        cases, used = kind.cases(rows, columns), np.isin(rows, spaced(len(grid.mixes), INNER_RUNS))
         held, opinions = np.empty(0, np.intp), []
         count = LANGUAGE_FOLDS if kind is Kind.NEW_LANGUAGE else INNER_FOLDS
         for fold in matching_folds(sheet, kind, count, seed=self.seed):
-            kept, train = np.zeros(grid.scores.shape, bool), fold.train(len(frame))
+            kept, train = np.zeros(grid.scores.shape, bool), fold.train(len(frame)) & used
             kept[rows[train], columns[train]] = True
             inner, inner_rows, inner_columns = grid.keep(kept)
-            test = fold.test[kind.allows(inner_rows[rows], inner_columns[columns])[fold.test]]
+            if kind in (Kind.NEW_LANGUAGE, Kind.FEW_SCORES) and not grid.related.empty:
+                # A language that is new here is often new to the table's other tasks too.
+                asked = sheet.targets[np.unique(columns[fold.test])].str[:PLAIN]
+                inner = replace(inner, related=grid.related.drop(asked, errors="ignore"))
+            test = fold.test[used[fold.test]]
+            test = test[kind.allows(inner_rows[rows[test]], inner_columns[columns[test]])]
             if len(test) and (inner.sized == grid.sized or kind is Kind.NEW_LANGUAGE):
                 places = inner_rows[rows[test]], inner_columns[columns[test]]
                 opinions.append(_ask(Parts(inner), kind, frame.iloc[test], *places, doubt=True))
