@@ -3,11 +3,9 @@
 The parts are `folds`, `commands` and `scale`. Each row stands beside a baseline from the same run.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +18,14 @@ PERFPRED = [str(Path(sys.executable).with_name("perfpred"))]
 RECIPE = [sys.executable, "-m", "benchmarks.recipe"]
 SAMPLE, XPOS_CELLS = 40, 6825
 
+# A child starts with its parent's peak memory, so a small process stands between.
+METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -28,14 +34,10 @@ class Cost:
 
 
 def run(*command: object) -> Cost:
-    start = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            raise SystemExit(log.read())
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    done = subprocess.run([sys.executable, "-c", METER, *map(str, command)], capture_output=True)
+    if done.returncode:
+        raise SystemExit(done.stderr.decode())
+    return Cost(*map(float, done.stdout.split()))
 
 
 def show(work: str, cost: Cost, baseline: Cost, name: str) -> None:
