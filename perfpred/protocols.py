@@ -188,7 +188,7 @@ def _sampled_languages(table: ScoreTable, folds: int | None, rng: np.random.Gene
 def _language_known(table: ScoreTable, known: int | None, rng: np.random.Generator) -> Split:
     """Hold out targets except for `known` scores of each."""
     target = _numbered(table.frame["target"])
-    folds = _whole(target, LANGUAGE_FOLDS, rng)
+    folds = _whole(target, FOLDS if len(table.targets) > MANY_LANGUAGES else LANGUAGE_FOLDS, rng)
     return Split([_except_known(f, target, 1 if known is None else known, rng) for f in folds])
 
 
