@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from statistics import NormalDist
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from perfpred.planning.market import Market
 from perfpred.planning.noise import Noise
 from perfpred.planning.question import Question
 from perfpred.planning.search import Goal, Search
-from perfpred.predictors.base import NORMAL_90
-from perfpred.predictors.basis import Mask
 from perfpred.predictors.sheets import Floats
 
 TOLL = 0.1
 """The share of the noise that a pivot must add to the objective to enter a plan."""
+
+FALSE_LEAD = 0.05
+"""The accepted chance that a gain over a simple strategy is called clear, and is none."""
 
 CURVE = np.array([0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1])
 
@@ -31,8 +33,8 @@ class Doubt(Enum):
 class Decision:
     """A purchase, and those to show beside it; scores and gains are signed and on 0-1.
 
-    `best_gain` is the gain of the best purchase found, which was held against `noise`. An
-    advantage over an alternative is `clear` if its 90% interval leaves out zero.
+    `best_gain` is the gain of the best purchase found, which was held against `noise`. Each of
+    the `advantages` over the alternatives is clear only if it exceeds its entry in `margins`.
     """
 
     purchase: Floats
@@ -43,7 +45,7 @@ class Decision:
     reachable: Floats
     alternatives: dict[str, Floats]
     advantages: Floats
-    clear: Mask
+    margins: Floats
     budgets: Floats
     curve: Floats
 
@@ -85,6 +87,8 @@ def decide(question: Question, market: Market, *, cheapest: bool) -> Decision:
     elif best_gain <= spread and (not cheapest or missed.any()):
         row, doubt = _for_floors_alone(search, goal, row), Doubt.WITHIN_NOISE
     values = question.value(search.expected)
+    # The search takes the most hopeful of the pivots, so each counts as a test (Bonferroni).
+    deviations = NormalDist().inv_cdf(1 - FALSE_LEAD / len(market.pivots))
     return Decision(
         purchase=search.purchases[row],
         gain=values[row] - values[0],
@@ -94,7 +98,7 @@ def decide(question: Question, market: Market, *, cheapest: bool) -> Decision:
         reachable=np.fmax.reduce(search.predicted),
         alternatives=alternatives,
         advantages=values[row] - rivals,
-        clear=values[row] - rivals > NORMAL_90 * np.hypot(spread, rival_spreads),
+        margins=deviations * np.hypot(spread, rival_spreads),
         budgets=budgets,
         curve=search.purchases[curve],
     )

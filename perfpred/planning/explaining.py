@@ -38,7 +38,8 @@ def explain(
     alternatives = figures[2 : 2 + len(rivals)].reset_index(drop=True)[["mix", "cost", "score"]]
     alternatives.insert(0, "strategy", list(decision.alternatives))
     alternatives["gain"] = decision.advantages * scale
-    alternatives["clear"] = decision.clear
+    alternatives["margin"] = decision.margins * scale
+    alternatives["clear"] = decision.advantages > decision.margins
     beyond = outside_sizes(question.sheet, mixes) & (figures["mix"] != "").to_numpy()
     alternatives["outside_sizes"] = beyond[2 : 2 + len(rivals)]
     curve = figures[2 + len(rivals) :].reset_index(drop=True)
@@ -50,7 +51,7 @@ def explain(
     summary = _summary(question, market, decision, bought, before["score"], after["score"])
     notes = _notes(question, market, decision, targets, budget, beyond[:2])
     return Plan(
-        summary=" ".join([summary, *missed]),
+        summary=" ".join([summary, *missed, *_unbeaten_strategies(alternatives, decision)]),
         notes=tuple(notes),
         add=dict(zip(bought["pivot"], bought["add"].tolist(), strict=True)),
         cost=float(after["cost"]),
@@ -121,7 +122,8 @@ def _summary(
         change = "to be" if np.isnan(before) else f"to go from {before:.4g} to"
         return (
             f"Add {listed}, at a cost of {market.cost(decision.purchase):,.12g}. "
-            f"Expect {subject} {change} {after:.4g}."
+            f"{subject.capitalize()} is predicted {change} {after:.4g}, which errs on the "
+            "hopeful side: a search picks what the predictor overrates."
         )
     if not market.most.any():
         reason = "the budget, the caps and the sizes seen leave no room for more data"
@@ -138,6 +140,13 @@ def _summary(
     else:
         reason = "the current mix reaches the floors"
     return f"Spend nothing: {reason}."
+
+
+def _unbeaten_strategies(alternatives: pd.DataFrame, decision: Decision) -> Iterator[str]:
+    unclear = alternatives["strategy"][~alternatives["clear"]]
+    close = [name for name in unclear if (decision.alternatives[name] != decision.purchase).any()]
+    if close and decision.purchase.any():
+        yield f"These simple strategies may well do as well or better: {'; '.join(close)}."
 
 
 def _missed_floors(targets: pd.DataFrame) -> Iterator[str]:
@@ -174,15 +183,6 @@ def _notes(
         yield (
             f"{budget - cost:,.12g} of the budget is left: more data is predicted to add next to "
             "nothing, or lies past the caps or the sizes seen (--extrapolate goes past those)."
-        )
-    rivals = zip(decision.alternatives.items(), decision.clear, strict=True)
-    close = [
-        name for (name, way), clear in rivals if not clear and (way != decision.purchase).any()
-    ]
-    if cost and close:
-        yield (
-            f"These simple strategies may well do as well or better: {'; '.join(close)}. "
-            "A search finds the predictor's hopeful errors too, so expect less gain than is shown."
         )
     ends = [market.mix(market.nothing), market.mix(decision.purchase)]
     if cost and market.current and any(question.rerun(mix) != mix for mix in ends):

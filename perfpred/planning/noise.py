@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from perfpred.planning.question import Question
+from perfpred.predictors.basis import thin
 from perfpred.predictors.sheets import Floats
 
 MOST_RUNS, MOST_STAND_INS = 60, 8
@@ -22,8 +23,7 @@ class Noise:
         self.question = question
         sheet = question.sheet
         scores = pd.DataFrame(sheet.scores, sheet.runs, sheet.targets)
-        counts = scores.count()
-        measured = counts.index[counts >= counts.quantile(0.75) / 2]
+        measured = sheet.targets[~thin(scores.count().to_numpy())]
         asked = pd.Index(question.targets)[question.weights > 0]
         stand_ins = [] if asked.isin(measured).all() else _spaced(measured, MOST_STAND_INS)
         self.witnesses = asked.intersection(measured).union(stand_ins)

@@ -34,8 +34,9 @@ class Plan(Advice):
     - `targets`: `target`, `weight`, `before`, `before_lower`, `before_upper`, `after`,
       `after_lower`, `after_upper` and `basis`. With floors also `floor`, `met`, the `probability`
       that a run reaches it and, where it is not met, the best `reachable` score.
-    - `alternatives`: each simple `strategy` with its `mix`, `cost` and `score`, the plan's `gain`
-      over it, whether that gain is `clear` of the noise, and whether it lies `outside_sizes` seen.
+    - `alternatives`: each simple `strategy` with its `mix`, `cost` and `score`, the plan's
+      predicted `gain` over it, the `margin` of error, whether the gain is `clear` of that margin,
+      and whether the mix lies `outside_sizes` seen.
     - `curve`: for each `budget`, the `cost`, `mix` and `score` of the best plan found, with
       `lower` and `upper`.
     """

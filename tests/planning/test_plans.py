@@ -145,7 +145,16 @@ def test_a_doubtful_gain_over_a_simple_strategy_is_said(oracle):
     found = plan(oracle, "sw,te", budget=1000, mix=MIX, weights="sw:1.5")
     clear = found.alternatives.set_index("strategy")["clear"]
     assert clear["all on English"] and not clear["equal split"]
-    assert "as well or better: equal split." in " ".join(found.notes)
+    assert "as well or better: equal split." in found.summary
+    assert "hopeful" in found.summary
+
+
+def test_a_lead_must_be_larger_when_the_search_had_more_pivots_to_pick_from(oracle):
+    few, many = (
+        plan(oracle, "sw", budget=1000, mix=MIX, pivots=pivots).alternatives["margin"][0]
+        for pivots in (["sw"], PIVOTS)
+    )
+    assert many > 1.3 * few > 0
 
 
 def test_within_the_noise_only_floors_are_paid_for(oracle_with):

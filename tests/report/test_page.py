@@ -99,7 +99,7 @@ def test_a_budget_adds_the_plan_that_plan_makes(report, mixes):
     made = plan(train(mixes, predictor="paper"), "sw,hi", **options)
     assert found.plan.add == made.add != {}
     assert "Data to add" in page
-    assert "What more money would buy" in report(mixes, plan=made)[1]
+    assert "What each budget would buy" in report(mixes, plan=made)[1]
 
 
 def test_single_pivots_are_ranked_for_the_targets(report, pivots):
