@@ -62,12 +62,18 @@ class Encoder:
             raise InputError(f"{name} has layers 1 to {depth}, so not layer {layer}.")
         self.tokenizer = _load(transformers.AutoTokenizer, self.name)
         self.max_tokens = min(self.tokenizer.model_max_length, MAX_TOKENS)
-        self.model = _load(
+        self.model, loading = _load(
             transformers.AutoModel,
             self.name,
             num_hidden_layers=self.layer,
             dtype=getattr(torch, self.precision),
+            output_loading_info=True,
         )
+        if lacking := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+            raise InputError(
+                f"{name} lacks {len(lacking)} of the encoder's weights, such as {lacking[0]}, "
+                "which would be random. Give a whole checkpoint."
+            )
         self.model.to(self.device).eval()
 
     @cached_property

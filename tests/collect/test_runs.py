@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -172,3 +174,10 @@ def test_what_cannot_be_run_is_refused(options, message, encoder, task):
 def test_a_folder_without_a_model_is_refused(task):
     with pytest.raises(InputError, match="Could not load the encoder"):
         collect_scores(task, task, pivots=["en"])
+
+
+def test_a_checkpoint_that_lacks_weights_is_refused(save_encoder, task, tmp_path):
+    config = save_encoder(tmp_path / "short") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 6}))
+    with pytest.raises(InputError, match="would be random"):
+        collect_scores(config.parent, task, pivots=["en"])
