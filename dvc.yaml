@@ -1,7 +1,9 @@
 # Outputs `persist`, so that DVC does not delete them before a stage runs: each is replaced only
 # once its successor is whole. Metrics are small, and stay in git.
+# No command holds a task's name, which DVC would pass to the shell unquoted. A stage reads it from
+# the DVC_STAGE variable.
 stages:
-  # Everything else waits for this, so a task's name is known to be harmless in paths and commands.
+  # Everything else waits for this, so that a mistake in params.yaml gets one clear message.
   check:
     cmd: python -m pipelines.check
     deps: [params.yaml, pipelines/check.py, pipelines/params.py]
@@ -10,7 +12,7 @@ stages:
   prepare:
     foreach: ${tasks}
     do:
-      cmd: python -m pipelines.prepare --dvc --task '${key}'
+      cmd: python -m pipelines.prepare --dvc
       deps: [outputs/checked, perfpred, pipelines, "${item.scores}"]
       params: ["tasks.${key}"]
       outs:
@@ -19,7 +21,7 @@ stages:
   features:
     foreach: ${tasks}
     do:
-      cmd: python -m pipelines.features --dvc --task '${key}'
+      cmd: python -m pipelines.features --dvc
       deps: [perfpred, pipelines, data/profiles, "outputs/tasks/${key}/scores.csv"]
       params: ["tasks.${key}"]
       outs:
@@ -30,7 +32,7 @@ stages:
   tune:
     foreach: ${tasks}
     do:
-      cmd: python -m pipelines.tune --dvc --task '${key}'
+      cmd: python -m pipelines.tune --dvc
       deps:
         - perfpred
         - pipelines
@@ -48,7 +50,7 @@ stages:
   train:
     foreach: ${tasks}
     do:
-      cmd: python -m pipelines.train --dvc --task '${key}'
+      cmd: python -m pipelines.train --dvc
       deps:
         - perfpred
         - pipelines
@@ -62,7 +64,7 @@ stages:
   evaluate:
     foreach: ${tasks}
     do:
-      cmd: python -m pipelines.evaluate --dvc --task '${key}'
+      cmd: python -m pipelines.evaluate --dvc
       deps:
         - perfpred
         - pipelines
@@ -96,7 +98,13 @@ stages:
     outs:
       - data/signals: *in-git
       - data/bundled/sib200-xlmr-pivots.csv: *in-git
+      - data/bundled/sib200-xlmr-pivots.json: *in-git
       - data/bundled/sib200-xlmr-mixes.csv.gz: *in-git
+      - data/bundled/sib200-xlmr-mixes.json: *in-git
+      - data/bundled/sib200-mbert-pivots.csv: *in-git
+      - data/bundled/sib200-mbert-pivots.json: *in-git
+      - data/bundled/sib200-mbert-mixes.csv.gz: *in-git
+      - data/bundled/sib200-mbert-mixes.json: *in-git
 
   profiles:
     frozen: true

@@ -11,17 +11,21 @@ tasks:
     scores: data/bundled/sib200-xlmr-pivots.csv
     model: xlmr
     protocols: ["e1:5", "e2:5"]
+  mbert-pivots:
+    scores: data/bundled/sib200-mbert-pivots.csv
+    model: mbert
+    protocols: ["e1:5", "e2:5"]
 
 # What `mlflow run` works on when no task is given: `evaluate` takes all, the others the first.
-default: [xlmr-pivots]
+default: [xlmr-pivots, mbert-pivots]
 
 tune:
   protocol: e1
   trials: 8
   time_limit: 600
-  folds: 3
+  folds: 2
   outer_folds: 2
-  rows: 1000
+  rows: 500
   space:
     pivot_features: [none, all, data-only]
     learning_rate: {low: 0.03, high: 0.3, log: true}

@@ -1,4 +1,4 @@
-"""Check `params.yaml` before DVC puts its names into paths and commands."""
+"""Check `params.yaml` for what DVC needs of it, before any other stage runs."""
 
 from pathlib import Path
 
@@ -13,6 +13,11 @@ PROFILES = Path("data/profiles")
 @stage("check")
 def main(job: Job) -> None:
     """Refuse settings that `dvc repro` could not follow."""
+    if job.params.evaluate.test:
+        raise InputError(
+            "params.yaml: evaluate.test: DVC would neither notice changes to this file nor know "
+            "its task. Give it to `mlflow run` with -P test=FILE."
+        )
     for name, task in job.params.tasks.items():
         if not Path(task.scores).exists():
             raise InputError(

@@ -37,8 +37,8 @@ Predictor = Annotated[str, BeforeValidator(_predictor)]
 Protocol = Annotated[str, BeforeValidator(_protocol)]
 Coverage = Annotated[float, Field(gt=0, lt=1)]
 Listed = BeforeValidator(_names)
-# DVC puts a task's name into paths and into shell commands.
-TaskName = Annotated[str, Field(pattern=r"^\w[\w.-]{0,99}$")]
+# DVC puts a task's name into paths, and takes a dot in it for a level of `params.yaml`.
+TaskName = Annotated[str, Field(pattern=r"^\w[\w-]{0,99}$")]
 
 
 class Section(BaseModel):
@@ -190,6 +190,6 @@ def _explain(fault: Any) -> str:
         "extra_forbidden": "No such setting. See docs/platform.md.",
         "missing": "This setting is missing.",
         "model_type": "Give settings below it, as in `name: value`.",
-        "string_pattern_mismatch": "Name a task with letters, digits, '.', '_' and '-' only.",
+        "string_pattern_mismatch": "Name a task with letters, digits, '_' and '-' only.",
     }
     return f"{where}: {plain.get(fault['type'], fault['msg'].removeprefix('Value error, '))}"

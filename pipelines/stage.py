@@ -99,6 +99,8 @@ def stage(name: str) -> Callable[[Callable[[Job], Any]], click.Command]:
             os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
             os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
             logging.getLogger("mlflow").setLevel(os.environ["MLFLOW_LOGGING_LEVEL"])
+            if dvc:
+                task = os.environ.get("DVC_STAGE", "").partition(f"{name}@")[2] or task
             try:
                 params = read_params(stage=name, changes=_pairs(settings))
                 with cluster(os.environ.get("PERFPRED_SCHEDULER") or params.machines.scheduler):

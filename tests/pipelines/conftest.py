@@ -95,9 +95,8 @@ class Project:
             port = free.getsockname()[1]
         # The log goes to a file, since a full pipe would stall the server.
         logged = ["sh", "-c", 'exec "$@" > server.log 2>&1', "sh", *command]
-        self.env["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = (
-            "false"  # Nine processes that we never use.
-        )
+        # Jobs take nine processes that we never use, and the catalogue would be downloaded.
+        self.env |= {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""}
         server = self.start(*logged, "--host", "127.0.0.1", "--port", port, "--workers", 1)
         try:
             while True:

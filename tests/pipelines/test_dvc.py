@@ -62,4 +62,7 @@ def test_a_task_name_reaches_neither_a_path_nor_a_shell(clone, name):
     output = clone.run("dvc", "repro", "--keep-going", fails=True)
     assert "Name a task with letters" in output
     assert ran(output) == ["check"]
+    (clone.folder / "outputs").mkdir(exist_ok=True)
+    (clone.folder / "outputs/checked").touch()
+    assert "Name a task with letters" in clone.run("dvc", "repro", "-s", "prepare", fails=True)
     assert not list(clone.folder.parent.rglob("outside"))

@@ -64,7 +64,9 @@ def test_a_mistake_is_named(read, text, message):
         read(text)
 
 
-@pytest.mark.parametrize("name", ["../up", "/root", "..", "a b", "a'; ls '", "$HOME", "-x", "a\\n"])
+@pytest.mark.parametrize(
+    "name", ["../up", "/root", "v3.1", "a b", "a'; ls '", "$HOME", "-x", "a\\n"]
+)
 def test_a_task_name_cannot_leave_its_folder_or_reach_a_shell(read, name):
     with pytest.raises(InputError, match="Name a task with letters"):
         read(LEAST.replace("mine:", f'"{name}":'))

@@ -25,7 +25,7 @@ def reproduced(origin, tmp_path_factory):
 
 def test_a_fresh_clone_reproduces_once_and_logs_its_runs(reproduced):
     commit = reproduced.run("git", "rev-parse", "HEAD").strip()
-    for task in ("xlmr-mixes", "xlmr-pivots"):
+    for task in ("xlmr-mixes", "xlmr-pivots", "mbert-pivots"):
         for step in ("prepare", "features", "tune", "train", "evaluate"):
             run = reproduced.runs(f"{step} {task}")[-1]
             assert run.info.status == "FINISHED"
@@ -36,19 +36,32 @@ def test_a_fresh_clone_reproduces_once_and_logs_its_runs(reproduced):
     assert "index.html" in reproduced.run("dvc", "plots", "show")
 
 
+def confined_page(playwright, address):
+    """A page that can request nothing but the server at `address`."""
+    # Routes miss workers, sockets and Chromium's own requests, so all but that host and port go
+    # to a proxy whose name, like every other, does not resolve.
+    flags = [
+        "--proxy-server=http://nowhere.invalid",
+        f"--proxy-bypass-list=<-loopback>;{address}",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+    context = browser.new_context(viewport={"width": 1800, "height": 640}, service_workers="block")
+    # MLflow's assistant would have the server look for language models on this machine.
+    context.route(
+        lambda url: not url.startswith(f"{address}/") or "/assistant/" in url,
+        lambda route: route.abort(),
+    )
+    return context.new_page()
+
+
 @pytest.mark.browser
 def test_the_ui_compares_paper_with_tuned_on_two_tasks(reproduced, tmp_path):
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
     with reproduced.serving("mlflow", "ui") as address, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1800, "height": 640})
-        # MLflow's assistant would have the server look for language models on this machine.
-        page.route(
-            lambda url: not url.startswith(address) or "/assistant/" in url,
-            lambda route: route.abort(),
-        )
+        page = confined_page(playwright, address)
         page.goto(f"{address}/#/experiments/1/runs?workflowType=machine_learning", timeout=60_000)
         expect(page.get_by_text("evaluate xlmr-pivots").first).to_be_visible()
         page.get_by_role("button", name="Close", exact=True).click()  # The assistant's panel.

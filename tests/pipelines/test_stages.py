@@ -52,6 +52,13 @@ def test_the_stages_hand_their_files_on(here, stage):
     assert (run.tags["model"], run.params["protocols"]) == ("xlmr", "e1:2,e2:2")
 
 
+def test_under_dvc_the_task_comes_from_the_stages_name_and_not_a_shell(stage, monkeypatch):
+    for entry in YAML().load(ROOT / "dvc.yaml")["stages"].values():
+        assert "$" not in entry.get("do", entry)["cmd"]
+    monkeypatch.setenv("DVC_STAGE", "../dvc.yaml:prepare@no-such-task")
+    assert "no-such-task" in stage("prepare", "--dvc", status=2)
+
+
 def test_the_default_run_has_the_means_of_its_tasks(here, stage):
     here.edit("default: [pivots]", "default: [pivots, data/mixes.csv]")
     output = stage("evaluate", "--predictors", "additive", "--protocols", "e1:2,e2:2")
@@ -120,11 +127,15 @@ def test_bad_scores_fail_the_run_with_one_message(here, stage):
 
 
 @pytest.mark.parametrize(
-    ("entry", "remedy"),
-    [("{scores: xpos}", "perfpred check NAME"), ("{scores: data, model: data}", "data/profiles")],
+    ("settings", "remedy"),
+    [
+        ("tasks: {mine: {scores: xpos}}", "perfpred check NAME"),
+        ("tasks: {mine: {scores: data, model: data}}", "data/profiles"),
+        ("tasks: {mine: {scores: data}}\nevaluate: {test: data}", "-P test=FILE"),
+    ],
 )
-def test_check_refuses_what_dvc_cannot_follow(stage, tmp_path, monkeypatch, entry, remedy):
+def test_check_refuses_what_dvc_cannot_follow(stage, tmp_path, monkeypatch, settings, remedy):
     monkeypatch.chdir(tmp_path)
     Path("data").mkdir()
-    Path("params.yaml").write_text(f"tasks: {{mine: {entry}}}\ndefault: mine\n")
+    Path("params.yaml").write_text(f"{settings}\ndefault: mine\n")
     assert remedy in stage("check", status=2)
