@@ -73,6 +73,12 @@ def check_not_input(output: str | Path, *inputs: object) -> None:
             raise InputError(f"{output} is an input of this command. Choose another output.")
 
 
+def check_csv_name(path: str | Path) -> None:
+    """Refuse to write CSV under the name of another format."""
+    if Path(path).suffix.lower() in (".xlsx", ".xlsm", ".json", ".jsonl", ".tsv", ".md", ".gz"):
+        raise InputError(f"The output is CSV, so {path} would mislead. End the name in .csv.")
+
+
 def write_text(path: str | Path, text: str) -> None:
     """Write UTF-8 text atomically."""
     with new_file(path) as scratch:

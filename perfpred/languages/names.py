@@ -32,7 +32,7 @@ def named(kind: str, name: str) -> str | None:
 
 def similar_names(name: str) -> list[str]:
     """The names of languages that `name` may be a slip for."""
-    names = [other for other in _iso_names() if other[0] == name[:1].casefold()]
+    names = _names_with_initial(name[:1].casefold())
     return [near.title() for near in difflib.get_close_matches(name.casefold(), names, 2, 0.82)]
 
 
@@ -49,6 +49,11 @@ def _cldr_names(kind: str) -> Any:
     from language_data.util import data_filename
 
     return load_trie(data_filename(f"trie/en/name_to_{kind}.marisa"))
+
+
+@cache
+def _names_with_initial(letter: str) -> list[str]:
+    return [name for name in _iso_names() if name[0] == letter]
 
 
 @cache

@@ -8,7 +8,7 @@ import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.scores import limits, values
-from perfpred.scores.keys import assign_keys, convert, written_languages
+from perfpred.scores.keys import assign_keys, convert, doubts, written_languages
 from perfpred.scores.metrics import choose, describe, find_scales, is_named
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options, as_list
@@ -53,6 +53,7 @@ def build_table(
     rows = _one_metric_per_task(rows, options.metric, notes)
     _check_names(rows)
     keyed, labels = _with_keys(rows, options)
+    notes += doubts(labels, options.languages)
     scales, metrics = _scales(rows, options, notes)
     frame = _average(keyed.assign(score=rows["score"] / scales, stderr=rows["stderr"] / scales))
     if repeated := int((frame["rows"] > 1).sum()):
@@ -87,7 +88,7 @@ def _select(rows: pd.DataFrame, column: str, wanted: list[str], notes: list[str]
         return rows
     names, kept = rows[column].unique().tolist(), set()
     for name in wanted:
-        found = {other for other in names if name in (other, other.rpartition("@")[0])}
+        found = {n for n in names if name.lower() in (n.lower(), n.lower().rpartition("@")[0])}
         if not found:
             raise unknown(column, name, filter(None, names))
         kept |= found
@@ -181,7 +182,9 @@ def _scales(
     for scale, files in rows["file"].groupby(scales):
         of = "fractions" if scale == 1 else "percentages" if scale == 100 else f"out of {scale:g}"
         if any(metric.bounded for metric in metrics.values()) or scale != 1:
-            which = f" of {listed(files.unique(), 3)}" if len(files) < len(rows) else ""
+            whole_files = rows["file"].isin(files.unique()).sum() == len(files)
+            names = files if whole_files else rows.loc[files.index, "task"]
+            which = f" of {listed(names.unique(), 3)}" if len(files) < len(rows) else ""
             notes.append(f"Took the scores{which} as {of}.")
     if lower := [metric.name for metric in metrics.values() if not metric.higher_is_better]:
         notes.append(f"Lower is better for {listed(lower)}.")

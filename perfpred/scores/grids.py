@@ -22,6 +22,7 @@ WORKBOOKS = (".xlsx", ".xlsm")
 
 _SEPARATORS = "\t;|,"
 _RULE = re.compile(r"(?=.*\|)(?=.*-)[-:|+ \t]+")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MARKUP = re.compile(r"\[([^\[\]]*)\]\([^()]*\)|\*\*|`|</?(?:b|u|i|em|strong|ins)>")
 
 
@@ -45,7 +46,7 @@ def read_grids(path: Path) -> dict[str, pd.DataFrame]:
     """Each sheet or table of a file by its title: text cells, indexed by row number from 1."""
     if path.suffix.lower() in WORKBOOKS:
         return _workbook(path)
-    text = read_text(path)
+    text = _COLOUR.sub("", read_text(path))
     # A CSV writer in text mode on Windows ends its lines with \r\r\n.
     text = re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
     limits.check(text.count("\n"), limits.ROWS, "rows", str(path))

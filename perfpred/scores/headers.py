@@ -53,11 +53,13 @@ VAGUE = {"code", "test", "to", "source", "src", "train", "from"}
 
 _AVERAGES = {"avg", "average", "averages", "mean", "median", "overall", "total", "macro", "micro"}
 _SUMMARIES = {*_AVERAGES, "all", "sum", "max", "std", "stdev", "stddev", "stderr", "count", "rank"}
+_DIFFERENCE = re.compile(r"[\u0394\u2206].*|diff(erence)?|gain|improvement|(transfer )?gap", re.I)
 _SUMMARY_PARTS = {*_SUMMARIES, "score", "acc", "of", "grand", "languages", "langs", "dev", "models"}
 _STDERR = re.compile(r"(?:^|[-_ .(/]+)(?:stderr|std[_ ]?err(?:or)?)\)?(?:,none)?(?:\.\d+)?$", re.I)
 _OTHER_SPREAD = re.compile(r"[-_ .(/](?:std|stdev|ci|var)\)?$", re.IGNORECASE)
 # These look like language codes, or like slips for them.
 _NOT_SCORES = {"idx", "row", "lr", "url", "ref", "num", "nr", "gpu", "ctx", "dev", "sem", "ci"}
+_NOT_SCORES |= {"hrl"}
 
 
 @lru_cache(maxsize=65536)
@@ -74,13 +76,16 @@ def role_of(header: str) -> tuple[str, int] | None:
 def is_summary(label: str) -> bool:
     """Whether a label in a language's place stands for several: `Avg`, `avg_score`, `all`."""
     parts = words(label)
+    if _DIFFERENCE.fullmatch(label):
+        return True
     return label.lower() in _SUMMARIES or not _AVERAGES.isdisjoint(parts) or parts[:1] == ["all"]
 
 
 def is_summary_row(label: str) -> bool:
     """The same for a label in a model's place, where `mean-pooling` is a name."""
     parts = set(words(re.sub(r"\(.*\)", "", label)))
-    return parts <= _SUMMARY_PARTS and not parts.isdisjoint(_SUMMARIES)
+    sums_up = parts <= _SUMMARY_PARTS and not parts.isdisjoint(_SUMMARIES)
+    return sums_up or bool(_DIFFERENCE.fullmatch(label))
 
 
 @dataclass(frozen=True)
@@ -122,4 +127,4 @@ def resembles_language(header: str) -> bool:
     if names_metric(header) or is_language(header):
         return False
     coded = re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2}|[-_][A-Z][a-z]{3})?", header)
-    return bool(coded or (len(header) > 5 and suggestions(header)))
+    return bool(coded or (len(header) > 5 and not re.search(r"\d", header) and suggestions(header)))

@@ -1,5 +1,6 @@
 """Give each spelling in a table its language key."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
@@ -14,9 +15,12 @@ from perfpred.languages.codes import NO_SCRIPT
 from perfpred.languages.spellings import written_code
 from perfpred.scores import limits
 from perfpred.scores.mixes import Amounts, written_amounts
-from perfpred.scores.rows import place
+from perfpred.scores.rows import place, refuse
 
 T = TypeVar("T")
+
+# Codes of countries that are more often a slip for their language than the code of a small one.
+_COUNTRIES = {"ch": "zh", "kr": "ko", "se": "sv"}
 
 
 def convert(rows: pd.DataFrame, column: str, read: Callable[[str], T]) -> dict[str, T]:
@@ -55,7 +59,20 @@ def written_languages(
         meant.update({p: meaning(p, meanings) for p, _ in amounts if p not in meant})
         return amounts
 
+    _check_grouping(rows)
     return convert(rows, "mix", read_mix), meant
+
+
+def _check_grouping(rows: pd.DataFrame) -> None:
+    """Refuse 1.000 beside 500: whoever writes three decimals writes them for every amount."""
+    mixes = "\n".join(rows["mix"].unique())
+    doubtful = re.search(r"(?<=[:=]) ?[1-9]\d{0,2}\.\d\d0(?![\w.])", mixes)
+    if doubtful and re.search(r"[:=] ?[1-9]\d{0,2}(?![\w.])", mixes):
+        refuse(
+            rows,
+            rows["mix"].str.contains(doubtful[0], regex=False),
+            lambda _: f"{doubtful[0]} may be a decimal or thousands. Write amounts ungrouped.",
+        )
 
 
 def assign_keys(
@@ -95,6 +112,17 @@ def assign_keys(
             if keys[spelling] not in apart and _detail(found) > _detail(keys[spelling]):
                 keys[spelling] = found
     return keys
+
+
+def doubts(labels: Mapping[str, str], meanings: Mapping[str, str]) -> list[str]:
+    """Notes on spellings that are valid but may not mean what they say: `kr` is Kanuri."""
+    return [
+        f"Took {written!r} as {resolve(written).name}. For {resolve(meant).name}, give "
+        f"--language {written}={meant}."
+        for written in labels.values()
+        if (meant := _COUNTRIES.get(written.lower())) and written not in meanings
+        if resolve(meant).key not in labels
+    ]
 
 
 def _side_by_side(rows: pd.DataFrame, codes: Mapping[str, str]) -> dict[tuple[str, str], int]:

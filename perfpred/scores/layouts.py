@@ -1,23 +1,29 @@
 """Read one file or data frame with the reader that its layout calls for."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
+from perfpred.errors import InputError
+from perfpred.languages.codes import two_letters
 from perfpred.scores import harness
 from perfpred.scores.documents import is_json, json_sheet, load_json
 from perfpred.scores.grids import read_grids
-from perfpred.scores.headers import is_summary
+from perfpred.scores.headers import heading, is_summary
 from perfpred.scores.litmus import is_litmus, read_litmus
 from perfpred.scores.long import read_long
-from perfpred.scores.metrics import names_metric
+from perfpred.scores.metrics import cost_in, names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.rows import Rows, listed
+from perfpred.scores.runs import with_amounts
 from perfpred.scores.sheet import NotScores, Sheet
 from perfpred.scores.wide import language_columns, read_wide, task_columns
 
 Found: TypeAlias = Rows | harness.Result
 """A table's rows, or a harness's result, which becomes rows only once all files are read."""
+
+_SEVERAL = re.compile(r"\d+[.,]\d+%? ?/ ?\d")
 
 
 def stem(path: Path) -> str:
@@ -44,7 +50,7 @@ def read_sheet(sheet: Sheet, options: Options) -> list[Found]:
     """What a sheet holds: predictions and gold, or scores, wide if languages head its columns."""
     if sheet.body.empty:
         raise NotScores(f"{sheet.name} has no rows under its header. Add the scores.")
-    roles = sheet.roles(options)
+    roles = _with_score(sheet, sheet.roles(options), options)
     if "score" not in roles and harness.is_predictions(sheet.frame):
         distinct = sheet.frame.loc[:, ~sheet.frame.columns.duplicated()]
         return [*harness.read_predictions(distinct, sheet.name)]
@@ -55,6 +61,7 @@ def read_sheet(sheet: Sheet, options: Options) -> list[Found]:
     if _is_wide(sheet, roles, list(found), labels, options):
         return [read_wide(sheet, roles, found, options)]
     if not labels:
+        _check_numbers(sheet, options)
         raise NotScores(
             f"{sheet.name}: no languages among the headers ({listed(filter(None, sheet.headers))}) "
             "or down a column. Head the columns target and score, or use --column target=NAME."
@@ -70,7 +77,7 @@ def _read_json(path: Path, name: str, options: Options) -> list[Found]:
         return [*harness.read_samples(value, path)]
     if is_litmus(value):
         return [read_litmus(value, name, options)]
-    return read_sheet(json_sheet(value, name), options)
+    return _read_titled(json_sheet(value, name), options)
 
 
 def _read_grids(
@@ -81,7 +88,7 @@ def _read_grids(
     for title, grid in grids.items():
         where = f"{name} [{title}]" if len(grids) > 1 else name
         try:
-            tables[title] = read_sheet(Sheet.from_grid(grid, where, options), options)
+            tables[title] = _read_titled(Sheet.from_grid(grid, where, options), options, title)
         except NotScores as error:
             refusals[title] = error
     if not tables:
@@ -89,6 +96,49 @@ def _read_grids(
     if refusals:
         notes.append(f"Left out tables of {name} that hold no scores: {listed(refusals)}.")
     return tables
+
+
+def _read_titled(sheet: Sheet, options: Options, title: str = "") -> list[Found]:
+    """What a file's sheet holds. Where only its title or name says `WER`, that is the metric."""
+    found = read_sheet(sheet, options)
+    rows = found[0]
+    cost = cost_in(f"{title} {sheet.title} {sheet.headers[0]} {Path(sheet.name).name}")
+    if not cost or options.metric or not isinstance(rows, Rows):
+        return found
+    if "metric" in rows.frame and not rows.frame["metric"].str.lower().isin(["", "score"]).all():
+        return found
+    note = f"Took the metric from the title or name of {sheet.name}; --metric names another."
+    return [replace(rows, frame=rows.frame.assign(metric=cost), notes=(*rows.notes, note))]
+
+
+def _with_score(
+    sheet: Sheet, roles: dict[str, list[int]], options: Options
+) -> dict[str, list[int]]:
+    """The roles, with `F1` as the score in `en,hi,target,F1`, where the languages head amounts."""
+    if "score" in roles or "target" not in roles or options.rows:
+        return roles
+    measured = [c for c, header in enumerate(sheet.headers) if _is_bare_metric(header, options)]
+    scored = roles | {"score": measured}
+    if measured and "amounts" in with_amounts(sheet, scored, options):
+        return scored if sheet.text(roles["target"][0]).duplicated().any() else roles
+    return roles
+
+
+def _is_bare_metric(header: str, options: Options) -> bool:
+    return names_metric(header) and not (
+        heading(header, options.languages).language or is_summary(header)
+    )
+
+
+def _check_numbers(sheet: Sheet, options: Options) -> None:
+    """Refuse a table whose languages head cells such as `83.5 / 72.2`."""
+    for column, header in enumerate(sheet.headers):
+        cells = sheet.text(column) if heading(header, options.languages).language else []
+        if several := next((cell for cell in cells if _SEVERAL.match(cell)), None):
+            raise InputError(
+                f"{sheet.name}, column {header!r}: {several[:40]!r} is not one score. Keep one "
+                f"number in each cell, or give each metric a column, as in '{header}_f1'."
+            )
 
 
 def _is_wide(
@@ -99,9 +149,18 @@ def _is_wide(
         return bool(found)
     if "score" in roles or ("pivot" in roles and "target" in roles):
         return False
+    if "target" in roles and not options.rows and _are_acronyms(sheet, found, labels[0]):
+        return False
     languages = [column for column in found if not names_metric(sheet.headers[column])]
     numeric = [c for c, header in enumerate(sheet.headers) if header and sheet.is_numeric(c)]
     return len(languages) > sum(not is_summary(sheet.headers[column]) for column in numeric) / 2
+
+
+def _are_acronyms(sheet: Sheet, found: list[int], labels: int) -> bool:
+    """Whether all headers are like `NER` and `pos`: codes of small languages that no row names."""
+    headers = {sheet.headers[column].lower() for column in found}
+    small = all(len(header) == 3 and two_letters(header) == header for header in headers)
+    return small and headers.isdisjoint(name.lower() for name in sheet.text(labels).unique())
 
 
 def _language_labels(sheet: Sheet, roles: dict[str, list[int]], options: Options) -> list[int]:

@@ -1,6 +1,7 @@
 """The long form: a row per score. LITMUS's CSV is one, with its mix in two columns."""
 
 import json
+import re
 from collections.abc import Mapping
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.scores.headers import is_summary, is_summary_row
 from perfpred.scores.keys import convert
-from perfpred.scores.metrics import names_metric, words
+from perfpred.scores.metrics import cost_in, names_metric, words
 from perfpred.scores.options import Options
 from perfpred.scores.rows import Rows, listed
 from perfpred.scores.runs import (
@@ -22,6 +23,19 @@ from perfpred.scores.sheet import NotScores, Sheet
 
 _FACTS = ("metric", "stderr", "repeats", "chance", "scale")
 _FLAGS = ("higher_is_better", "bounded")
+_ASIDES = {
+    "n",
+    "num",
+    "size",
+    "samples",
+    "examples",
+    "speakers",
+    "params",
+    "count",
+    "stderr",
+    "std",
+}
+_ASIDES |= {"support", "articles", "sentences", "time", "runtime", "seconds", "latency", "year"}
 
 
 def read_long(sheet: Sheet, roles: dict[str, list[int]], options: Options) -> Rows:
@@ -93,12 +107,19 @@ def _score_columns(
     columns = plain or asked or (numeric if options.rows else measured) or numeric
     if not columns:
         raise NotScores(f"{sheet.name} has no column of scores. Name it with --column score=NAME.")
+    if (
+        not plain
+        and {"correct", "total"} <= {header.lower() for header in headers}
+        and not measured
+    ):
+        raise InputError(f"{sheet.name} has counts. Add a score column, of correct / total.")
     if len(columns) == 1 and not options.rows:
-        named = "metric" not in roles and names_metric(headers[columns[0]])
-        return {columns[0]: {"metric": headers[columns[0]].strip(" (%)")} if named else {}}
+        header = headers[columns[0]]
+        named = "metric" not in roles and (names_metric(header) or cost_in(header))
+        return {columns[0]: {"metric": header.strip(" (%)")} if named else {}}
 
     role = "task" if "model" in roles else "model"
-    stems = {c: headers[c].rpartition("_") for c in columns}
+    stems = {c: re.sub(r" (?=\w+$)", "_", headers[c]).rpartition("_") for c in columns}
     if len({stem[2] for stem in stems.values()}) == 1 and names_metric(stems[columns[0]][2]):
         splits = {"dev", "test", "train", "val", "valid", "validation", "eval", ""}
         names = {c: {role: stem[0], "metric": stem[2]} for c, stem in stems.items()}
@@ -116,22 +137,10 @@ def _score_columns(
 
 def _is_aside(header: str) -> bool:
     """Whether a column of numbers holds averages, spreads or counts, and not scores."""
-    counts = {
-        "n",
-        "num",
-        "size",
-        "samples",
-        "examples",
-        "speakers",
-        "params",
-        "count",
-        "stderr",
-        "std",
-    }
     return (
         is_summary_row(header)
         or is_summary(header.split("_")[0])
-        or bool(counts & {*words(header)})
+        or not _ASIDES.isdisjoint(words(header))
     )
 
 

@@ -17,6 +17,9 @@ _HIGHER |= {"precision", "recall", "exact", "bertscore", "meteor", "bleurt", "sp
 _LOWER = {"ter", "wer", "cer", "perplexity", "ppl", "loss", "nll", "bpb", "bpc", "bits", "error"}
 _LOWER |= {"mae", "mse", "rmse", "metricx", "brier"}
 _RATES = {"ter", "wer", "cer", "error"}
+# In a title or a file's name, `loss` and `error` are as likely to be about something else.
+_COSTS = {"ter", "wer", "cer", "perplexity", "ppl", "bpb", "bpc", "rmse", "metricx"}
+_SAYS_LOWER = re.compile(r"\u2193|lower is better", re.IGNORECASE)
 _ONE = 1 + 1e-9
 
 
@@ -28,6 +31,14 @@ def words(name: str) -> list[str]:
 def names_metric(name: str) -> bool:
     """Whether a header has the name of a metric in it."""
     return not (_HIGHER | _LOWER).isdisjoint(words(name))
+
+
+def cost_in(title: str) -> str:
+    """The metric, better when lower, that a title names to the exclusion of others; or empty."""
+    if not (_HIGHER - {"score"}).isdisjoint(words(title)):
+        return ""
+    named = [word for word in words(title) if word in _COSTS]
+    return named[0] if named else "score (lower is better)" if _SAYS_LOWER.search(title) else ""
 
 
 def is_named(metric: str, name: str) -> bool:
@@ -45,7 +56,8 @@ def describe(rows: pd.DataFrame, options: Options) -> Metric:
     """The metric of one task's rows, but for its scale: from the options, the rows or its name."""
     first = rows.iloc[0]
     name = first["metric"] or options.metric or ""
-    cost = not _LOWER.isdisjoint(words(name if name not in ("", "score") else first["task"]))
+    telling = name if name not in ("", "score") else first["task"]
+    cost = not _LOWER.isdisjoint(words(telling)) or bool(_SAYS_LOWER.search(telling))
 
     def setting(option: str) -> bool:
         stated = rows[option].dropna().iloc[:1].tolist() if option in rows else []
@@ -102,7 +114,12 @@ def _off_scale(rows: pd.DataFrame) -> pd.Series:
         return small
     # True percentages under 1 come with others just above it; stray fractions leave a gap.
     bridged = large.sum() >= max(3, len(rows) / 10) and scores[large].min() < 10
-    if bridged or not small.any():
+    if not small.any():
+        return small
+    cells = scores.groupby([rows["model"], rows["mix"], rows["target"]])
+    if (unlike_repeats := small & (scores > 0.1) & (cells.transform("max") > 50 * scores)).any():
+        return unlike_repeats
+    if bridged:
         return small & False
     if large.sum() <= small.sum():
         return large

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.languages import find_key
+from perfpred.languages import find_key, resolve
 from perfpred.scores import values
 from perfpred.scores.documents import is_json, json_sheet, load_json
 from perfpred.scores.grids import read_grids
@@ -65,6 +65,8 @@ def read_queries(
     )
     rows = rows.assign(**{column: "" for column in CELL if column not in rows})
     rows = with_checkpoints(rows)
+    # Checked here first, since `written_languages` offers an option that only scores have.
+    convert(rows, "target", lambda text: text and resolve(options.languages.get(text, text)))
     mixes, meant = written_languages(rows, options.languages)
     keys = {spelling: find_key(text, known) for spelling, text in meant.items()}
     keyed = convert(rows, "mix", lambda mix: keyed_mix(mixes[mix], keys.__getitem__))

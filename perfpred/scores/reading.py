@@ -4,19 +4,20 @@ import difflib
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from perfpred.errors import InputError
+from perfpred.errors import InputError, unknown
 from perfpred.progress import track
 from perfpred.scores.build import build_table
 from perfpred.scores.catalogue import Entry, entries
 from perfpred.scores.grids import WORKBOOKS
 from perfpred.scores.layouts import Found, read_file, read_sheet, stem
 from perfpred.scores.merging import merge
+from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.rows import Rows, listed
 from perfpred.scores.sheet import NotScores, Sheet
@@ -25,7 +26,7 @@ from perfpred.scores.writing import long_form
 
 log = logging.getLogger(__name__)
 
-OneSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | ScoreTable
+OneSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | ScoreTable
 Source: TypeAlias = OneSource | Sequence[OneSource]
 """A file, a folder, a name from the catalogue, a data frame, a table, or a list of these."""
 
@@ -39,6 +40,10 @@ def read_scores(source: Source, **options: Any) -> ScoreTable:
     Faulty or ambiguous input raises an `InputError` that names the file, the row and the remedy.
     """
     sources = list(source) if isinstance(source, list | tuple) else [source]
+    known = [field.name for field in fields(Options)]
+    if strange := options.keys() - known:
+        raise unknown("option", min(strange), known)
+    sources = [_as_frame(each) if isinstance(each, pd.Series) else each for each in sources]
     settings = Options(**{name: value for name, value in options.items() if value is not None})
     if len(sources) == 1 and isinstance(sources[0], ScoreTable) and settings == Options():
         return sources[0]
@@ -70,6 +75,11 @@ def files_of(sources: Sequence[str]) -> list[Path]:
     """The files that reading these paths or names may open, which no output should replace."""
     paths = [entry.fetch() if (entry := _entry(source)) else Path(source) for source in sources]
     return [file for path in paths for file in (path.rglob("*") if path.is_dir() else [path])]
+
+
+def _as_frame(scores: pd.Series) -> pd.DataFrame:
+    """Scores indexed by language, as a row of a table or a `groupby` gives them."""
+    return scores.to_frame(scores.name if names_metric(str(scores.name)) else "score")
 
 
 def _name(source: Any) -> str:

@@ -10,12 +10,14 @@ from perfpred.errors import InputError
 from perfpred.scores import values
 from perfpred.scores.headers import heading, is_summary, is_summary_row
 from perfpred.scores.keys import convert
+from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.rows import listed, place, refuse
 from perfpred.scores.sheet import Sheet
 
 _ALSO_ABBREVIATIONS = {"bs", "id", "min", "no", "sd", "se", "ter", "wer", "ppl"}
 _INCIDENTAL = r"date|time|note|comment|host|job|std|^column "
+_OF_MODEL = r"param|^(model.)?size|variant|quant|^(section|setting|lr)$"
 
 
 def check_unambiguous(sheet: Sheet, roles: dict[str, list[int]], named: Collection[str]) -> None:
@@ -101,15 +103,18 @@ def check_repeats(
         return
     keys = cells.drop(columns="row")
     repeated = keys.duplicated()
-    for column in factors if repeated.mean() >= 0.25 else []:
+    for column in factors if repeated.any() else []:
         name, factor = sheet.label(column), sheet.text(column)[cells.index]
         explained = repeated & ~keys.assign(factor=factor).duplicated()
-        if explained.any() and factor.nunique() <= len(cells) / 2 and not is_summary(name):
-            tasks = [f"--column 'task={sheet.label(c)}'" for c in [*roles.get("task", []), column]]
+        role = "model" if "model" in roles and re.search(_OF_MODEL, name.lower()) else "task"
+        if explained.any() and not (
+            is_summary(name) or names_metric(name) or sheet.is_index(column)
+        ):
+            apart = [f"--column '{role}={sheet.label(c)}'" for c in [*roles.get(role, []), column]]
             raise InputError(
                 f"{place(cells[explained].iloc[0])}: this repeats an earlier row but for {name!r} "
                 f"({listed(factor.unique(), 3)}). Average them with --column 'seed={name}', or "
-                f"keep them apart with {' '.join(tasks)}."
+                f"keep them apart with {' '.join(apart)}."
             )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from perfpred.scores.rows import listed
 TITLE_ROWS = 50
 
 _NUMBER = re.compile(r"[\d.,]+%?")
+_ZERO_SHOT = re.compile(r"(zero|0)[-_ ]?shot", re.IGNORECASE)
 
 
 class NotScores(InputError):
@@ -26,12 +27,16 @@ class NotScores(InputError):
 
 @dataclass(frozen=True)
 class Sheet:
-    """`body` has a column per position in `headers`, and the file's row numbers as its index."""
+    """`body` has a column per position in `headers`, and the file's row numbers as its index.
+
+    `title` is the text above the header.
+    """
 
     name: str
     headers: list[str]
     body: pd.DataFrame
     notes: tuple[str, ...] = ()
+    title: str = ""
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str) -> "Sheet":
@@ -60,14 +65,19 @@ class Sheet:
         headers, body = top[at], grid.iloc[at + 1 :]
         remark = body[0].str.startswith("# ")
         remark[remark] = values.numbers(body[remark].iloc[:, -1])["value"].isna()
+        repeated = body[0] == grid.iloc[at, 0]
+        repeated[repeated] = body[repeated].eq(grid.iloc[at]).all(axis=1)
+        title, sections = " ".join(cell for row in top[:at] for cell in row if cell), None
         if sum(map(bool, headers)) > 1:
             alone = body[1].eq("") & body.iloc[:, 2:].eq("").all(axis=1)
             remark[alone] = body.loc[alone, 0].str.contains(r"^#|: \D| \S+ \S+ \S+ ")
-        repeated = body[0] == grid.iloc[at, 0]
-        repeated[repeated] = body[repeated].eq(grid.iloc[at]).all(axis=1)
+            sections = _sections(body.loc[~repeated, 0], alone[~repeated], title)
+            remark |= alone & (sections is not None)
         skipped = [*grid.index[:at], *body.index[remark | repeated]]
         notes = [f"Left out text around the table of {name}: row {listed(skipped)}."]
-        sheet = cls(name, headers, body[~(remark | repeated)], tuple(notes if skipped else ()))
+        sheet = cls(
+            name, headers, body[~(remark | repeated)], tuple(notes if skipped else ()), title
+        )
         if _NUMBER.fullmatch(headers[-1]) and any(map(_is_label, headers[:-1])):
             raise InputError(f"{name}, row {grid.index[at]}: add a header, such as target,score.")
         last = len(headers) - 1
@@ -76,7 +86,10 @@ class Sheet:
                 f"{name}, row {sheet.body[last].ne('').idxmax()}: it has more cells than the "
                 "header. Give each column a header, and quote a cell that has a comma."
             )
-        return sheet
+        if sections is None:
+            return sheet
+        body = sheet.body.join(sections.rename(len(headers)))
+        return replace(sheet, headers=[*headers, "section"], body=body)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -133,6 +146,8 @@ class Sheet:
             usual = role_of(header)
             if header.lower() in VAGUE and not self.holds_languages(column, options.languages):
                 continue
+            if usual and usual[0] == "shots" and any(map(_ZERO_SHOT.fullmatch, self.headers)):
+                continue  # Then `Few-shot` heads scores too.
             if usual and usual[0] not in roles and column not in taken:
                 found.setdefault(usual[0], {}).setdefault(usual[1], []).append(column)
         return roles | {role: ranked[min(ranked)] for role, ranked in found.items()}
@@ -152,6 +167,16 @@ class Sheet:
             if name.casefold() not in positions:
                 raise InputError(f"{self.name}: {unknown('column', name, self.headers)}")
         return [positions[name.casefold()] for name in names]
+
+
+def _sections(labels: pd.Series, alone: pd.Series, title: str) -> pd.Series | None:
+    """The heading over each row, such as `Zero-shot`, if a label comes under several headings."""
+    names = [name for name in labels[alone].unique() if name[0] != "#" and not is_language(name)]
+    if not names:
+        return None
+    sections = labels.where(alone & labels.isin(names)).ffill().fillna(title or "first")
+    spread = sections[~alone].groupby(labels[~alone]).nunique()
+    return sections if (spread > 1).any() else None
 
 
 def _is_label(cell: str) -> bool:

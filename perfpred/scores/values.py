@@ -16,7 +16,9 @@ MISSING |= {"none", "#n/a", "<na>", "tbd", "\\n"}
 
 _DECIMAL = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?"
 _SPREAD = rf"(?:±|\+/?-) ?(?:{_DECIMAL}) ?%?"
-_NUMBER = re.compile(rf"({_DECIMAL}|[+-]?inf(?:inity)?) ?(%?) ?(?:{_SPREAD}|\({_SPREAD}\))?[*†]*")
+_NUMBER = re.compile(
+    rf"({_DECIMAL}|[+-]?inf(?:inity)?) ?(%?) ?(?:{_SPREAD}|\((?:{_SPREAD}|{_DECIMAL})\))?[*†]*"
+)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 

@@ -19,6 +19,12 @@ from perfpred.scores.sheet import Sheet
 
 _PIVOT_WORDS = {"pivot", "source", "src", "train", "trained", "training"}
 _TARGET_WORDS = {"target", "targets", "tgt", "trg", "test", "eval"}
+# Beside the first headers, the second sum up languages, though they are also codes of some.
+_LOOKALIKES = [
+    (("max", "min"), ("min", "sd")),
+    (("high", "low"), ("low", "mid", "med")),
+    (("hrl", "lrl"), ("mrl", "lrl")),
+]
 
 
 def language_columns(
@@ -26,7 +32,8 @@ def language_columns(
 ) -> dict[int, Heading]:
     """The columns that a language heads. A bare `stderr` belongs to the column before it."""
     named = {c for role in options.columns for c in roles[role]}
-    summaries = {"min", "sd"} if {"max", "min"} <= {h.lower() for h in sheet.headers} else set()
+    headers = {header.lower() for header in sheet.headers}
+    summaries = {code for signs, codes in _LOOKALIKES if {*signs} <= headers for code in codes}
     found: dict[int, Heading] = {}
     for column, header in enumerate(sheet.headers):
         if column in named or header.lower() in summaries - options.languages.keys():
@@ -47,7 +54,7 @@ def task_columns(sheet: Sheet) -> dict[int, Heading]:
     found = {}
     for column, header in enumerate(sheet.headers):
         name, is_stderr = header.removesuffix("_stderr"), header.endswith("_stderr")
-        task, language = split_task_name(name)
+        task, language = split_task_name(name.replace(" ", "_"))
         if language and sheet.is_numeric(column) and not sheet.is_index(column):
             found[column] = Heading(language, is_stderr=is_stderr, task=task)
     return found if len({parts.language for parts in found.values()}) > 1 else {}
@@ -64,6 +71,8 @@ def read_wide(
     for role in roles.keys() & {"target", "metric"}:
         runs[role] = sheet.text(roles[role][0])
         used += roles[role]
+    if "model" in runs:
+        runs["model"] = _with_bases(runs["model"].astype(str))
     runs, summaries = without_summaries(runs, options.languages)
     if len(runs) > 1 and not any(sheet.text(column).ne("").any() for column in used):
         raise InputError(
@@ -123,6 +132,13 @@ def _orient(
     if orientation == "models" and "model" in roles:
         return roles, orientation
     return roles | {orientation.removesuffix("s"): [labels]}, orientation
+
+
+def _with_bases(models: pd.Series) -> pd.Series:
+    """The names, with a row such as `+ adapters` under two models named after the one above it."""
+    added = models.str.match(r"\+|w/")
+    full = models.mask(added).ffill().fillna("") + " " + models
+    return models.mask(added & (full.groupby(models).transform("nunique") > 1), full)
 
 
 def _melt(sheet: Sheet, runs: pd.DataFrame, found: dict[int, Heading], role: str) -> pd.DataFrame:

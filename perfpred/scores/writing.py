@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.files import write_csv
+from perfpred.files import check_csv_name, write_csv
 from perfpred.languages import is_language, resolve
 from perfpred.scores.headers import is_summary
 from perfpred.scores.metrics import describe, find_scales
@@ -17,8 +17,7 @@ from perfpred.scores.table import ScoreTable
 
 def write_scores(table: ScoreTable, path: str | Path) -> None:
     """Write the long form as CSV, in the user's spelling and on the user's scale."""
-    if Path(path).suffix.lower() in (".xlsx", ".xlsm", ".json", ".jsonl", ".md", ".gz"):
-        raise InputError(f"The long form is CSV, so {path} would mislead. End the name in .csv.")
+    check_csv_name(path)
     write_csv(path, long_form(table))
 
 

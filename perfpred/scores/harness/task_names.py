@@ -28,7 +28,7 @@ _DOUBTFUL = re.compile("an|as|be|in|is|mt|no|or|so|to")
 _BEFORE_CODE = ("mmlu_", "mmlu_full_", "mmlu_prox_")
 # In these suites a code may stand for a language of any size.
 _ANY_CODE = ("belebele", "flores", "multiblimp", "sib")
-_RESPELLED = {"ar_xy": "ar", "es_la": "es_419", "jp": "ja"}
+_RESPELLED = {"ar_xy": "ar", "es_la": "es_419", "ch": "zh", "jp": "ja"}
 _REGIONAL = ("en_gb", "es_mx", "fr_ca", "pt_br", "pt_pt", "zh_hk", "zh_tw")
 
 # Suites in one language, by how their names start.

@@ -23,6 +23,7 @@ from perfpred.scores.harness import split_task_name
         ("exams_hun_cf:french", "exams_cf:french", "hun"),
         ("readability_ceb_mcf", "readability_mcf", "ceb"),
         ("xcopa:et", "xcopa", "et"),
+        ("pisa_ch", "pisa", "zh"),
         ("xwinograd_jp", "xwinograd", "ja"),
         ("include_base_44_hebrew_few_shot_en", "include_base_44_few_shot_en", "hebrew"),
         ("afrixnli_yor_prompt_3", "afrixnli", "yor"),
