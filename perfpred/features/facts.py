@@ -13,6 +13,9 @@ ATLAS = DATA / "atlas.npz"
 TYPOLOGY = ("syntax", "phonology", "inventory")
 SYNTAX_SOURCES = ("own", "macrolanguage", "predicted")
 
+# ISO 639-3 split these off after URIEL was made: Western Armenian and Sakizaya.
+_SPLIT_FROM = {"hyw": "hye", "szy": "ais"}
+
 
 def language_facts(keys: Sequence[str]) -> pd.DataFrame:
     """One row for each key.
@@ -100,7 +103,8 @@ def _atlas() -> dict[str, np.ndarray]:
 
 @cache
 def _positions() -> dict[str, int]:
-    return {code: row for row, code in enumerate(_atlas()["codes"].tolist())}
+    positions = {code: row for row, code in enumerate(_atlas()["codes"].tolist())}
+    return {new: positions[old] for new, old in _SPLIT_FROM.items()} | positions
 
 
 @cache

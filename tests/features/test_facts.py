@@ -106,3 +106,8 @@ def test_a_pair_does_not_depend_on_its_company(pairwise, same, rows, columns):
     assert np.isnan(whole[-1]).all()
     part = pairwise([keys[i] for i in rows], [keys[i] for i in columns])
     np.testing.assert_allclose(part, whole.T[rows][:, columns], atol=1e-9)
+
+
+def test_a_language_split_off_after_uriel_has_its_parents_facts():
+    assert language_facts(["hyw_Armn"]).at["hyw_Armn", "family"] == "Indo-European"
+    assert syntax_distance(["hyw_Armn"], ["hye_Armn"]).item() == 0
