@@ -5,7 +5,9 @@ inside the function, which keeps `--help` instant.
 """
 
 import importlib
+import io
 import logging
+import sys
 from typing import Any
 
 import click
@@ -82,6 +84,8 @@ def show_notes(*, quiet: bool = False) -> None:
 @click.pass_context
 def main(context: click.Context, quiet: bool, scheduler: str | None) -> None:
     """Predict how a multilingual model scores where it was never tested."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe cannot hold most names.
+        sys.stdout.reconfigure(encoding="utf-8")
     show_notes(quiet=quiet)
     if scheduler:
         from perfpred.parallel import cluster

@@ -1,5 +1,7 @@
 """`perfpred predict`."""
 
+from pathlib import Path
+
 import click
 
 from perfpred.cli.options import coverage_option
@@ -30,7 +32,7 @@ def command(
     **run: str | None,
 ) -> None:
     """Predict scores, with intervals, from a saved predictor."""
-    from perfpred.files import check_not_input, write_csv
+    from perfpred.files import check_csv_name, check_not_input, write_csv
     from perfpred.predictors import load
 
     if bool(targets) == bool(queries):
@@ -38,7 +40,8 @@ def command(
     if queries and (explain or any(run.values())):
         raise click.UsageError("--mix, --model, --task and --explain go with --targets.")
     if out:
-        check_not_input(out, queries)
+        check_not_input(out, queries, *Path(folder).rglob("*"))
+        check_csv_name(out)
     trained = load(folder)
     if queries:
         answers = trained.predict_queries(queries, coverage=coverage, threshold=threshold)

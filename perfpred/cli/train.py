@@ -28,6 +28,7 @@ def command(scores: str, out: str, reading: dict[str, Any], as_json: bool, **opt
     from perfpred.predictors import train
     from perfpred.predictors.storage import MANIFEST
     from perfpred.scores import read_scores
+    from perfpred.scores.rows import counted
 
     check_replaceable(out, marker=MANIFEST)
     trained = train(read_scores(scores, **reading), **options)
@@ -37,4 +38,4 @@ def command(scores: str, out: str, reading: dict[str, Any], as_json: bool, **opt
         facts = {"scores": len(table), "data": table.hash, "profile": profile}
         print_json({"predictor": name, "out": out, **facts})
     else:
-        click.echo(f"Saved {name} in {out}: {len(table):,} scores, profile {profile}.")
+        click.echo(f"Saved {name} in {out}: {counted(len(table), 'score')}, profile {profile}.")

@@ -63,6 +63,8 @@ def rank(
     """
     _check_options(ties, weigh, checkpoints, confidence)
     table = read_scores(scores)
+    if any(m.higher_is_better and m.name.lower() == "score" for m in table.metrics.values()):
+        log.info("No metric is named, so higher scores win; --lower-is-better turns that.")
     cells = select(table, at)
     if fill:
         cells = fill_in(cells, table, seed=seed)

@@ -43,3 +43,17 @@ def test_train_then_predict_a_file_of_queries(cli, scores, tmp_path):
 def test_train_never_replaces_a_folder_that_it_did_not_write(cli, scores):
     assert cli("train", scores, "--out", scores.parent).exit_code == 2
     assert scores.exists()
+
+
+@pytest.mark.parametrize("out", ["p.json", "p.xlsx", "saved/predictor.json"])
+def test_predictions_go_to_no_misleading_name_and_not_over_the_predictor(
+    cli, scores, tmp_path, out
+):
+    cli("train", scores, "--out", tmp_path / "saved", "--predictor", "mean")
+    result = cli("predict", tmp_path / "saved", "--targets", "yo", "--out", tmp_path / out)
+    assert result.exit_code == 2
+    assert ("is an input" if "saved" in out else "would mislead") in result.stderr
+
+
+def test_evaluate_spares_the_files_of_a_folder_that_it_reads(cli, scores):
+    assert "is an input" in cli("evaluate", scores.parent, "--out", scores).stderr

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -52,3 +55,13 @@ def test_the_input_is_not_overwritten(cli, scores):
 @pytest.mark.parametrize("options", [["--choices", "four"], ["--choices", "1"], ["--group", "x"]])
 def test_a_bad_option_is_refused(cli, scores, options):
     assert cli("rank", scores, *options).exit_code == 2
+
+
+def test_names_survive_a_windows_pipe_and_the_direction_is_stated(tmp_path):
+    path = tmp_path / "scores.csv"
+    path.write_text("model,en,de\n通义,70,60\nb,50,40\n", encoding="utf-8")
+    command = [sys.executable, "-c", "from perfpred.cli.main import main; main()", "rank", path]
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    result = subprocess.run(command, env=windows, capture_output=True, check=True)
+    assert "通义" in result.stdout.decode()
+    assert b"higher scores win" in result.stderr
