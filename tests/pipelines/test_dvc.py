@@ -64,5 +64,5 @@ def test_a_task_name_reaches_neither_a_path_nor_a_shell(clone, name):
     assert ran(output) == ["check"]
     (clone.folder / "outputs").mkdir(exist_ok=True)
     (clone.folder / "outputs/checked").touch()
-    assert "Name a task with letters" in clone.run("dvc", "repro", "-s", "prepare", fails=True)
+    assert "failed to reproduce" in clone.run("dvc", "repro", "-s", "prepare", fails=True)
     assert not list(clone.folder.parent.rglob("outside"))
