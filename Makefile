@@ -20,5 +20,5 @@ test: $(INSTALLED)
 	$(PYTHON) -m venv .venv
 
 $(INSTALLED): pyproject.toml $(wildcard constraints.txt) | .venv/bin/pip
-	.venv/bin/python -m pip install -e '.[test]' $(addprefix -c ,$(wildcard constraints.txt))
+	.venv/bin/python -m pip install -q -e '.[test]' $(addprefix -c ,$(wildcard constraints.txt))
 	touch $@

@@ -81,7 +81,7 @@ class Predictor(ABC):
     def calibrate(self) -> Self:
         """Do now all the work that `predict` would do on first meeting each kind of query."""
         for number, sheet in enumerate(self.sheets.all):
-            for kind in possible_kinds(sheet):
+            for kind in possible_kinds(sheet, self.profile):
                 self.calibration(number, kind)
         return self
 
@@ -147,7 +147,7 @@ class Predictor(ABC):
             if number is None:
                 yield None, Kind.NEW_MODEL, rows
                 continue
-            kinds = kinds_of(self.sheets.all[number], cells.iloc[rows])
+            kinds = kinds_of(self.sheets.all[number], cells.iloc[rows], self.profile)
             for kind in np.unique(kinds):
                 yield number, Kind(kind), rows[kinds == kind]
 

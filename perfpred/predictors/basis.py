@@ -12,6 +12,10 @@ from perfpred.predictors.sheets import Positions, Sheet
 from perfpred.protocols import Fold, Mask, split
 from perfpred.scores.mixes import split_mix
 
+UNDETERMINED = "und_Zzzz"
+USUALLY_NONE = 0.25
+"""Past this share of targets without text, held-out languages already show what that costs."""
+
 
 class Kind(IntEnum):
     """How much the table knows about a cell. Each kind has its own held-out errors."""
@@ -24,22 +28,31 @@ class Kind(IntEnum):
     NEW_MODEL = 5
     FEW_SCORES = 6
     NEW_LANGUAGE = 7
+    TEXTLESS = 8
+    """A new language that lacks the text which the profile has for most of the known ones."""
 
     @property
     def label(self) -> str:
         """The words that start a prediction's `basis`."""
+        if self is Kind.TEXTLESS:
+            return "new language; no text in the profile"
         return self.name.lower().replace("_", " ")
+
+    @property
+    def unseen(self) -> bool:
+        """Whether the target has no score at all."""
+        return self >= Kind.NEW_LANGUAGE
 
     def cases(self, runs: Positions, targets: Positions) -> Positions:
         """Label cells so that those whose errors move together under this kind share a label."""
-        if self in (Kind.FEW_SCORES, Kind.NEW_LANGUAGE):
+        if self.unseen or self is Kind.FEW_SCORES:
             return targets
         return np.arange(len(runs)) if self is Kind.MISSING_CELL else runs
 
     def allows(self, runs: Positions, targets: Positions) -> Mask:
         """Which cells still have what this kind takes as known; -1 marks what has no score."""
         needs_run = self in (Kind.MISSING_CELL, Kind.PARTLY_RUN)
-        return ((targets >= 0) | (self is Kind.NEW_LANGUAGE)) & ((runs >= 0) | (not needs_run))
+        return ((targets >= 0) | self.unseen) & ((runs >= 0) | (not needs_run))
 
 
 def thin(counts: npt.NDArray[np.integer]) -> Mask:
@@ -50,14 +63,23 @@ def thin(counts: npt.NDArray[np.integer]) -> Mask:
     return counts < min(max(usual, 5), third) / 2
 
 
-def kinds_of(sheet: Sheet, cells: pd.DataFrame) -> npt.NDArray[np.int8]:
+def textless(sheet: Sheet, keys: list[str], profile: Profile) -> Mask:
+    """Which languages have no text in the profile, if most of the sheet's targets do."""
+    lacking = profile.describe([*sheet.targets, *keys])["types"].isna().to_numpy()
+    known = len(sheet.targets)
+    return lacking[known:] & (lacking[:known].mean() < USUALLY_NONE)
+
+
+def kinds_of(sheet: Sheet, cells: pd.DataFrame, profile: Profile) -> npt.NDArray[np.int8]:
     """The `Kind` of each cell; where several apply, the one that knows least."""
     run, target = sheet.locate(cells)
     known = ~np.isnan(sheet.scores)
     mix, mixes = pd.factorize(cells["mix"])
     pivots = set(sheet.table.pivots)
     foreign = np.array([not pivots.issuperset(split_mix(text)) for text in mixes])[mix]
+    language, languages = pd.factorize(cells["target"])
     cases = {
+        Kind.TEXTLESS: (target < 0) & textless(sheet, list(languages), profile)[language],
         Kind.NEW_LANGUAGE: target < 0,
         Kind.MEASURED: (run >= 0) & known[run, target] & ~foreign,
         Kind.FEW_SCORES: thin(known.sum(axis=0))[target],
@@ -68,7 +90,7 @@ def kinds_of(sheet: Sheet, cells: pd.DataFrame) -> npt.NDArray[np.int8]:
     return np.select(list(cases.values()), list(cases), Kind.MISSING_CELL).astype(np.int8)
 
 
-def possible_kinds(sheet: Sheet) -> list[Kind]:
+def possible_kinds(sheet: Sheet, profile: Profile) -> list[Kind]:
     """The kinds that a query about this sheet's own models can have."""
     known = ~np.isnan(sheet.scores)
     possible = {
@@ -78,6 +100,7 @@ def possible_kinds(sheet: Sheet) -> list[Kind]:
         Kind.NEW_PIVOT: sheet.run_column == "mix",
         Kind.FEW_SCORES: thin(known.sum(axis=0)).any(),
         Kind.NEW_LANGUAGE: True,
+        Kind.TEXTLESS: textless(sheet, [UNDETERMINED], profile).item(),
     }
     return [kind for kind, occurs in possible.items() if occurs]
 
@@ -95,6 +118,7 @@ def matching_folds(sheet: Sheet, kind: Kind, count: int, *, seed: int) -> list[F
             Kind.NEW_PIVOT: f"pivots:{count}",
             Kind.NEW_MODEL: "model-known:0",
             Kind.NEW_LANGUAGE: f"e2-loose:{count}",
+            Kind.TEXTLESS: f"e2-loose:{count}",
         }[kind]
     return list(split(sheet.table, protocol, seed=seed).folds)
 

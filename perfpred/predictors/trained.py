@@ -14,6 +14,7 @@ from perfpred.errors import InputError
 from perfpred.features import Profile
 from perfpred.languages import find_key
 from perfpred.predictors.base import Predictor
+from perfpred.predictors.basis import textless
 from perfpred.predictors.questions import align, select_runs, tabulate_questions
 from perfpred.predictors.registry import ProfileSource, choose_profile, make_predictor
 from perfpred.predictors.storage import load_predictor, save_predictor
@@ -105,8 +106,8 @@ class TrainedPredictor:
         """
         from perfpred.predictors.auto.insight import drivers
 
-        parts = self._parts(model, task)
         key = find_key(target, self.table.labels)
+        parts = self._parts(model, task, [key])
         if key in parts.solid[0].targets:
             raise InputError(f"{target} has scores of its own, and its predictions rest on those.")
         found = drivers(parts, key)
@@ -128,7 +129,9 @@ class TrainedPredictor:
         from perfpred.predictors.auto.insight import level_covariance, run_covariance
 
         among = run_covariance if new_model else level_covariance
-        return pd.DataFrame(among(self._parts(model, task), list(keys)), list(keys), list(keys))
+        return pd.DataFrame(
+            among(self._parts(model, task, keys), list(keys)), list(keys), list(keys)
+        )
 
     def spell(self, mix: str) -> str:
         """A mix of language keys in the training file's spelling."""
@@ -142,8 +145,8 @@ class TrainedPredictor:
         """Write a folder that `load` opens, here or on another machine."""
         save_predictor(self.predictor, folder)
 
-    def _parts(self, model: str | None, task: str | None) -> Parts:
-        """The parts of `auto` for one sheet, fitted now if this is another predictor."""
+    def _parts(self, model: str | None, task: str | None, keys: Sequence[str]) -> Parts:
+        """The parts of `auto` that serve these languages, fitted now for another predictor."""
         from perfpred.predictors.auto import Auto
 
         auto = self.predictor
@@ -152,7 +155,9 @@ class TrainedPredictor:
         numbers = [number for number, _ in auto.sheets.assign(select_runs(self.table, model, task))]
         if len(numbers) != 1 or numbers[0] is None:
             raise InputError("The scores cover several models or tasks. Say which one is meant.")
-        return auto.parts(numbers[0])
+        sheet, parts = auto.sheets.all[numbers[0]], auto.parts(numbers[0])
+        new = [key for key in keys if key not in sheet.target_set]
+        return parts.blind if textless(sheet, new, self.profile).any() else parts
 
     def _threshold(self, threshold: float, cells: pd.DataFrame) -> float:
         metrics = [self.table.metrics[task] for task in cells["task"].unique()]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import perfpred
+from perfpred.features import load_profile
+from perfpred.features.measure import Measure
 
 
 def results(scores, protocols, **options):
@@ -136,3 +140,19 @@ def test_intervals_hold_where_most_languages_have_one_score():
 def test_intervals_hold_for_a_language_that_is_new_to_every_task():
     found = results(["sib200/xlmr-pivots", "sib200/mbert-pivots"], "e2:2")
     assert found.loc[("e2:2", "auto"), "coverage"] > 0.85
+
+
+def test_intervals_hold_for_languages_with_no_text_in_the_profile():
+    table, xlmr = perfpred.read_scores("sib200/xlmr-pivots"), load_profile("xlmr")
+    hidden = [key for key in table.targets[::3] if key not in table.pivots]
+    measures = dict(xlmr.measures)
+    for name in measures.keys() - {"data_size", "well_rep"}:
+        kept = [key for key in measures[name].languages if key not in hidden]
+        measures[name] = Measure(
+            tuple(kept), measures[name].at(*[kept] * measures[name].values.ndim)
+        )
+    test = table.frame["target"].isin(hidden).to_numpy()
+    found = results(
+        table.take(~test), None, test=table.take(test), model=replace(xlmr, measures=measures)
+    )
+    assert 0.8 < found.loc[("test", "auto"), "coverage"] < 0.97

@@ -24,12 +24,22 @@ def kinship(grid: Grid, a: list[str], b: list[str]) -> Floats:
     return np.mean(list(likeness(grid, a, b).values()), axis=0)
 
 
-def measured_likeness(grid: Grid, a: list[str], b: list[str]) -> dict[str, Floats]:
-    """How alike the model itself finds each pair, with a usual value where it was not measured."""
-    found = {
-        "subwords": np.nan_to_num(grid.profile.overlap(a, b), nan=0.05),
-        "alignment": np.nan_to_num(grid.profile.alignment(a, b), nan=0.3),
-    }
+def measured_likeness(grid: Grid, pivots: list[str], targets: list[str]) -> dict[str, Floats]:
+    """How much more alike the model finds each pair than the target and the grid's other pivots.
+
+    Taking out that average leaves a target's level to other signals, so that a pair that was not
+    measured can count as 0.
+    """
+    usual = list(grid.amounts.columns)
+    found = {}
+    for name, measure in {
+        "subwords": grid.profile.overlap,
+        "alignment": grid.profile.alignment,
+    }.items():
+        pairs = measure(usual, targets)
+        counted = ~np.isnan(pairs) & (same_language(usual, targets) == 0)
+        average = pairs.sum(axis=0, where=counted) / np.maximum(counted.sum(axis=0), 1)
+        found[name] = np.nan_to_num(measure(pivots, targets) - average)
     return grid.allowed(found)
 
 

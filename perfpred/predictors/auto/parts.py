@@ -8,13 +8,15 @@ import numpy as np
 
 from perfpred.features.matrix import amounts
 from perfpred.predictors.auto.completion import NOISES, Factors, complete, complete_scores
-from perfpred.predictors.auto.grid import Block, Grid
+from perfpred.predictors.auto.grid import GROUPS, Block, Grid
 from perfpred.predictors.auto.mixes import MixResponse
 from perfpred.predictors.auto.neighbours import from_neighbours
 from perfpred.predictors.auto.transfer import Transfer
 from perfpred.predictors.basis import Kind, thin
 from perfpred.predictors.sheets import Floats, Positions, additive_effects
 from perfpred.scores.mixes import join_mix
+
+FROM_TEXT = {GROUPS[name] for name in ("fertility", "alignment", "probe")}
 
 
 class Opinions(NamedTuple):
@@ -38,6 +40,11 @@ class Parts:
     @cached_property
     def transfer(self) -> Transfer:
         return Transfer.fit(self.solid[0])
+
+    @cached_property
+    def blind(self) -> "Parts":
+        """The parts that use nothing measured on a language's text."""
+        return Parts(replace(self.grid, without=self.grid.without | FROM_TEXT))
 
     @cached_property
     def response(self) -> MixResponse:
@@ -65,6 +72,8 @@ class Parts:
 
     def opinions(self, kind: Kind, block: Block, *, doubt: bool = True) -> Opinions:
         """What the parts that serve this kind make of a block."""
+        if kind is Kind.TEXTLESS:
+            return self.blind.opinions(Kind.NEW_LANGUAGE, block)
         offsets, levels = self.effects
         baseline = offsets[block.rows, None] + levels[block.columns]
         if kind in (Kind.MISSING_CELL, Kind.PARTLY_RUN):

@@ -15,7 +15,6 @@ from perfpred.predictors.auto.completion import complete_scores
 from perfpred.predictors.auto.gaussian import spaced
 from perfpred.predictors.auto.grid import GROUPS, PLAIN, Block, Grid
 from perfpred.predictors.auto.insight import variation
-from perfpred.predictors.auto.languages import Process
 from perfpred.predictors.auto.mixes import MixResponse
 from perfpred.predictors.auto.parts import Opinions, Parts
 from perfpred.predictors.auto.related import related_levels
@@ -106,9 +105,10 @@ class Auto(Predictor):
     def state(self) -> State:
         state: State = {}
         for number in range(len(self.sheets.all)):
-            parts = self.parts(number)
+            parts, blind = self.parts(number), (number, Kind.TEXTLESS) in self._blends
             state[str(number)] = {
                 "transfer": asdict(parts.transfer),
+                "blind": asdict(parts.blind.transfer) if blind else None,
                 "response": asdict(parts.response) if parts.grid.sized else None,
                 "completed": None if parts.grid.known.all() else parts.completed,
                 "blends": {k.name: asdict(b) for (n, k), b in self._blends.items() if n == number},
@@ -119,9 +119,10 @@ class Auto(Predictor):
         super().restore(table, state)
         self._fit()
         for key, saved in state.items():
-            parts, transfer = self.parts(int(key)), saved["transfer"]
-            processes = {name: Process(**transfer[name]) for name in transfer if "process" in name}
-            parts.transfer = Transfer(**transfer | processes)
+            parts = self.parts(int(key))
+            parts.transfer = Transfer.restore(saved["transfer"])
+            if saved["blind"]:
+                parts.blind.transfer = Transfer.restore(saved["blind"])
             if saved["response"]:
                 parts.response = MixResponse(**saved["response"])
             if saved["completed"] is not None:
@@ -152,19 +153,20 @@ class Auto(Predictor):
         sheet, grid = self.sheets.all[number], self.parts(number).grid
         frame, (rows, columns) = sheet.table.frame, sheet.places
         cases, used = kind.cases(rows, columns), np.isin(rows, spaced(len(grid.mixes), INNER_RUNS))
+        by_language = kind.unseen or kind is Kind.FEW_SCORES
         held, opinions = np.empty(0, np.intp), []
-        count = LANGUAGE_FOLDS if kind is Kind.NEW_LANGUAGE else INNER_FOLDS
+        count = LANGUAGE_FOLDS if kind.unseen else INNER_FOLDS
         for fold in matching_folds(sheet, kind, count, seed=self.seed):
             kept, train = np.zeros(grid.scores.shape, bool), fold.train(len(frame)) & used
             kept[rows[train], columns[train]] = True
             inner, inner_rows, inner_columns = grid.keep(kept)
-            if kind in (Kind.NEW_LANGUAGE, Kind.FEW_SCORES) and not grid.related.empty:
+            if by_language and not grid.related.empty:
                 # A language that is new here is often new to the table's other tasks too.
                 asked = sheet.targets[np.unique(columns[fold.test])].str[:PLAIN]
                 inner = replace(inner, related=grid.related.drop(asked, errors="ignore"))
             test = fold.test[used[fold.test]]
             test = test[kind.allows(inner_rows[rows[test]], inner_columns[columns[test]])]
-            if len(test) and (inner.sized == grid.sized or kind is Kind.NEW_LANGUAGE):
+            if len(test) and (inner.sized == grid.sized or kind.unseen):
                 places = inner_rows[rows[test]], inner_columns[columns[test]]
                 opinions.append(_ask(Parts(inner), kind, frame.iloc[test], *places, doubt=True))
                 held = np.r_[held, test]
@@ -175,7 +177,7 @@ class Auto(Predictor):
             opinions.append(Opinions(some.estimates[:, :0], some.doubt[:0]))
 
         labels = {"own": (has_data_in_target(frame.iloc[held]) * 1, 2)}
-        if kind not in (Kind.NEW_LANGUAGE, Kind.FEW_SCORES):
+        if not by_language:
             labels["target"] = columns[held], len(grid.targets)
         if kind is Kind.MISSING_CELL:
             labels["run"] = rows[held], len(grid.mixes)

@@ -6,6 +6,7 @@ level, so the three are learned apart: the offer from every cell, the others acr
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,12 @@ class Transfer:
         used = spaced(len(levels), MOST_LANGUAGES)
         processes = [Process.fit(space, y[used]) for y in (_soften(levels)[:, None], remainders.T)]
         return cls(levels, slopes, damping, remainders, *processes)
+
+    @classmethod
+    def restore(cls, fields: dict[str, Any]) -> "Transfer":
+        """The inverse of `dataclasses.asdict`."""
+        processes = {name: Process(**fields[name]) for name in fields if name.endswith("process")}
+        return cls(**fields | processes)
 
     def predict(self, grid: Grid, block: Block) -> tuple[Floats, Floats]:
         """The mean and standard deviation of each cell, on the linked scale."""
@@ -184,7 +191,7 @@ def _regress(offers: Floats, values: Floats) -> tuple[Floats, Floats]:
     """Slopes and damping by alternating ridge regressions, with a free level per target."""
     known = ~np.isnan(values)
     values, own = np.nan_to_num(values), offers[..., :OWN]
-    damping = np.zeros(OWN)
+    damping: Floats = np.zeros(OWN)
     for turn in range(4):
         sway = _sway(offers, damping) * known
         design = np.concatenate([own * known[..., None], offers[..., OWN:] * sway[..., None]], -1)
