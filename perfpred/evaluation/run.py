@@ -112,7 +112,10 @@ def _listed(names: str | Sequence[str]) -> list[str]:
 
 def _join(table: ScoreTable, test: ScoreTable) -> tuple[ScoreTable, Fold]:
     """Both tables as one, and the fold that holds out the second and any repeat of its cells."""
-    cells = align(table, test.frame[CELL])
+    try:
+        cells = align(table, test.frame[CELL])
+    except InputError as error:
+        raise InputError(f"The test file {test.name} does not fit {table.name}. {error}") from None
     repeated = pd.MultiIndex.from_frame(table.frame[CELL]).isin(pd.MultiIndex.from_frame(cells))
     if repeated.all():
         raise InputError(f"Every score in {table.name} is in the test file too. Use a real split.")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from perfpred.errors import InputError, unknown
-from perfpred.languages import Language, match
+from perfpred.languages import Language, find_key, match
 from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.mixes import join_mix, spell_mix, split_mix
 
@@ -26,6 +26,8 @@ def tabulate_questions(
     names = [name.strip() for name in names if name.strip()]
     if not names:
         raise InputError("Name at least one target, such as sw,yo.")
+    for name in names:
+        find_key(name, table.labels)  # Refused here, a name is not blamed on a row of a frame.
     runs = select_runs(table, model, task)
     varied = [column for column in runs if table.frame[column].nunique() > 1]
     if isinstance(mix, Mapping):
