@@ -10,7 +10,7 @@ tasks:
   xlmr-pivots:
     scores: data/bundled/sib200-xlmr-pivots.csv
     model: xlmr
-    protocols: ["e1:5", "e2:5"]
+    protocols: ["e1:5", "e2:5", "language-known:0", "language-known:1", "language-known:5"]
   mbert-pivots:
     scores: data/bundled/sib200-mbert-pivots.csv
     model: mbert

@@ -96,6 +96,7 @@ def results(outcome):
 
 def stored_numbers(storage):
     """The trial numbers in each stored study."""
+    storage = storage.replace("{", "{{").replace("}", "}}")  # Optuna takes it for a template.
     studies = (
         optuna.load_study(study_name=name, storage=storage)
         for name in optuna.get_all_study_names(storage)
