@@ -43,9 +43,14 @@ class Kind(IntEnum):
         """Whether the target has no score at all."""
         return self >= Kind.NEW_LANGUAGE
 
+    @property
+    def by_language(self) -> bool:
+        """Whether it is the target, rather than the run or the cell, that is little known."""
+        return self.unseen or self is Kind.FEW_SCORES
+
     def cases(self, runs: Positions, targets: Positions) -> Positions:
         """Label cells so that those whose errors move together under this kind share a label."""
-        if self.unseen or self is Kind.FEW_SCORES:
+        if self.by_language:
             return targets
         return np.arange(len(runs)) if self is Kind.MISSING_CELL else runs
 

@@ -93,10 +93,10 @@ def test_quick_leave_one_out_never_sees_the_cell(simulate):
 
 
 def test_relatives_drive_a_new_language():
-    drivers = perfpred.train("sib200/xlmr-pivots").explain("Swiss German")
+    drivers = perfpred.train("sib200/xlmr-pivots").explain("Breton")
     assert list(drivers) == ["target", "level", "weight"]
     assert drivers["weight"].sum() == pytest.approx(1, abs=0.1)
-    assert {"ltz_Latn", "deu_Latn", "lim_Latn"} & set(drivers["target"][:3])
+    assert {"cym_Latn", "gle_Latn", "gla_Latn"} & set(drivers["target"][:3])
 
 
 def test_lower_is_better_and_unbounded_scores(simulate):

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from perfpred.features.matrix import amounts
 from perfpred.predictors.auto.completion import NOISES, Factors, complete, complete_scores
@@ -15,6 +16,9 @@ from perfpred.predictors.auto.transfer import Transfer
 from perfpred.predictors.basis import Kind, thin
 from perfpred.predictors.sheets import Floats, Positions, additive_effects
 from perfpred.scores.mixes import join_mix
+
+BLOCK = 2000
+"""How many runs are answered at a time."""
 
 FROM_TEXT = {GROUPS[name] for name in ("fertility", "alignment", "probe")}
 
@@ -70,10 +74,37 @@ class Parts:
         offsets, levels = additive_effects(self.grid.scores, shrinkage=0.1)
         return np.r_[offsets, 0], np.r_[levels, np.median(levels)]
 
-    def opinions(self, kind: Kind, block: Block, *, doubt: bool = True) -> Opinions:
+    def ask(
+        self,
+        kind: Kind,
+        cells: pd.DataFrame,
+        rows: Positions,
+        columns: Positions,
+        *,
+        doubt: bool = True,
+    ) -> Opinions:
+        """The parts' opinions of cells at these places, taken from blocks of runs by targets."""
+        mix, mixes = pd.factorize(cells["mix"])
+        target, targets = pd.factorize(cells["target"])
+        _, first, run = np.unique(
+            (rows + 1) * len(mixes) + mix, return_index=True, return_inverse=True
+        )
+        block_columns = columns[np.unique(target, return_index=True)[1]]
+        order, estimates, doubts = [], [], []
+        for start in range(0, len(first), BLOCK):
+            some = first[start : start + BLOCK]
+            block = Block(list(mixes[mix[some]]), rows[some], list(targets), block_columns)
+            found = self._opinions(kind, block, doubt=doubt)
+            order.append(inside := np.flatnonzero(run // BLOCK == start // BLOCK))
+            estimates.append(found.estimates[:, run[inside] - start, target[inside]])
+            doubts.append(found.doubt[run[inside] - start, target[inside]])
+        back = np.argsort(np.concatenate(order))
+        return Opinions(np.concatenate(estimates, axis=1)[:, back], np.concatenate(doubts)[back])
+
+    def _opinions(self, kind: Kind, block: Block, *, doubt: bool) -> Opinions:
         """What the parts that serve this kind make of a block."""
         if kind is Kind.TEXTLESS:
-            return self.blind.opinions(Kind.NEW_LANGUAGE, block)
+            return self.blind._opinions(Kind.NEW_LANGUAGE, block, doubt=doubt)
         offsets, levels = self.effects
         baseline = offsets[block.rows, None] + levels[block.columns]
         if kind in (Kind.MISSING_CELL, Kind.PARTLY_RUN):

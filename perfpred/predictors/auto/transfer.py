@@ -69,7 +69,9 @@ class Transfer:
     @classmethod
     def restore(cls, fields: dict[str, Any]) -> "Transfer":
         """The inverse of `dataclasses.asdict`."""
-        processes = {name: Process(**fields[name]) for name in fields if name.endswith("process")}
+        processes: dict[str, Any] = {
+            name: Process(**fields[name]) for name in fields if name.endswith("process")
+        }
         return cls(**fields | processes)
 
     def predict(self, grid: Grid, block: Block) -> tuple[Floats, Floats]:
