@@ -15,7 +15,7 @@ from perfpred.features import Profile
 from perfpred.parallel import run_all
 from perfpred.predictors import Predictor, ProfileSource, choose_profile, make_predictor
 from perfpred.predictors.questions import align
-from perfpred.protocols import Fold, has_data_in_target, parse_protocol, split
+from perfpred.protocols import SMALL_TABLE, Fold, has_data_in_target, parse_protocol, split
 from perfpred.scores import CELL, RUN, ScoreTable, Source, read_scores
 from perfpred.version import __version__
 
@@ -135,7 +135,8 @@ def _cross_validate(
     predictor = recipe.make()
     level = coverage if predictor.calibrates_itself else None
     one_at_a_time = name == "e1" and len(folds) == len(table)
-    if one_at_a_time and (answers := predictor.leave_one_out(table, coverage=level)) is not None:
+    quick = one_at_a_time and len(table) > SMALL_TABLE
+    if quick and (answers := predictor.leave_one_out(table, coverage=level)) is not None:
         rows = pd.concat([table.frame[[*CELL, "score"]], answers], axis=1).assign(held_out=True)
     else:
         work = partial(_predict_fold, table, recipe, level, name.startswith("e2"))

@@ -5,12 +5,22 @@ import pandas as pd
 
 from perfpred.predictors.base import Estimate, Predictor
 from perfpred.predictors.basis import Kind
+from perfpred.predictors.sheets import Sheets
+from perfpred.scores import ScoreTable
 
 
 class Mean(Predictor):
     """The mean of the task's training scores: the paper's baseline."""
 
     name = "mean"
+
+    def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
+        scores, means = table.frame["score"].to_numpy(), np.empty(len(table))
+        for _, rows in Sheets(table).assign(table.frame):
+            if len(rows) == 1 or coverage is not None:
+                return None
+            means[rows] = (scores[rows].sum() - scores[rows]) / (len(rows) - 1)
+        return pd.DataFrame({"predicted": means})
 
     def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
         return Estimate(np.full(len(cells), self.sheets.all[number].table.frame["score"].mean()))

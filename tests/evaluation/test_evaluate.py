@@ -58,3 +58,8 @@ def test_relative_accuracy_drops_measured_ties_and_halves_predicted_ones():
     ).assign(model="", task="", target="swa_Latn", fold=0, scored=True, held_out=True)
     found = relative_accuracy(rows)
     assert (found["case1"], found["case1_baseline"]) == (0.75, 1.0)
+
+
+def test_the_mean_of_a_large_table_leaves_each_cell_out():
+    rows = evaluate("sib200/xlmr-pivots", predictors="mean", protocols="e1:all").predictions
+    assert rows["predicted"][7] == pytest.approx(rows["score"].drop(7).mean(), abs=1e-12)

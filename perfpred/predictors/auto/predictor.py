@@ -21,7 +21,7 @@ from perfpred.predictors.auto.transfer import Transfer
 from perfpred.predictors.base import Estimate, Predictor, State
 from perfpred.predictors.basis import Kind
 from perfpred.predictors.sheets import Floats, Positions
-from perfpred.protocols import SMALL_TABLE, has_data_in_target, split
+from perfpred.protocols import has_data_in_target, split
 from perfpred.scores import CELL, ScoreTable
 
 
@@ -68,7 +68,7 @@ class Auto(Predictor):
 
         Covariances, blend and intervals are learned without the cell's tenth of the table.
         """
-        if table.kind == "mixes" or len(table) <= SMALL_TABLE:
+        if table.kind == "mixes":
             return None
         answers = []
         for fold in split(table, "e1:10", seed=self.seed).folds:
