@@ -52,7 +52,7 @@ def command(
         tables = {
             "Data to add": advice.purchases.astype({"current": int}),
             "Targets": advice.targets.dropna(axis=1, how="all"),
-            "Other ways to spend, and the plan's predicted gain over each": advice.alternatives.drop(
+            "Other ways to spend, and the predicted gain over each": advice.alternatives.drop(
                 columns="mix"
             ),
             "Score against budget": advice.curve.drop(columns="mix"),
