@@ -153,7 +153,7 @@ def _cross_validate(
 def _predict_fold(
     table: ScoreTable, recipe: _Recipe, coverage: float | None, with_rivals: bool, fold: Fold
 ) -> pd.DataFrame:
-    """The fold's held-out rows, and perhaps one other target of each run to compare them with."""
+    """The fold's held-out rows, and perhaps two other targets of each run to compare with."""
     train = table.take(fold.train(len(table)))
     predictor = recipe.make().fit(train)
 

@@ -84,11 +84,11 @@ class Sheets:
     def __init__(self, table: ScoreTable) -> None:
         by_model = len(table.mixes) == 1
         self._columns = ["task"] if by_model else ["model", "task"]
+        groups = self._groups(table.frame)
         self.all = [
-            Sheet(table.take(rows), "model" if by_model else "mix")
-            for rows in self._groups(table.frame).values()
+            Sheet(table.take(rows), "model" if by_model else "mix") for rows in groups.values()
         ]
-        self._numbers = {key: number for number, key in enumerate(self._groups(table.frame))}
+        self._numbers = {key: number for number, key in enumerate(groups)}
 
     def assign(self, cells: pd.DataFrame) -> Iterator[tuple[int | None, Positions]]:
         """Each sheet's number with the positions of its cells; None for cells of no sheet."""

@@ -19,7 +19,6 @@ from perfpred.predictors.questions import align, select_runs, tabulate_questions
 from perfpred.predictors.registry import ProfileSource, choose_profile, make_predictor
 from perfpred.predictors.storage import load_predictor, save_predictor
 from perfpred.scores import ScoreTable, Source, read_queries, read_scores
-from perfpred.scores.mixes import spell_mix
 
 if TYPE_CHECKING:
     from perfpred.predictors.auto.parts import Parts
@@ -132,10 +131,6 @@ class TrainedPredictor:
         return pd.DataFrame(
             among(self._parts(model, task, keys), list(keys)), list(keys), list(keys)
         )
-
-    def spell(self, mix: str) -> str:
-        """A mix of language keys in the training file's spelling."""
-        return spell_mix(mix, self.table.labels)
 
     def importances(self) -> pd.DataFrame:
         """Columns `feature`, `group` and `importance`, which sums to 1."""
