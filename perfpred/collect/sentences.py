@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores.grids import read_text
+from perfpred.scores.readers.grids import read_text
 
 SUFFIXES = (".csv", ".tsv")
 _COLUMNS = {"text": "text", "sentence": "text", "label": "label", "category": "label"}

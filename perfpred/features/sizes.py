@@ -14,8 +14,8 @@ from perfpred.features.corpora import by_key
 from perfpred.features.measure import Measure, plain_key
 from perfpred.languages import is_language, resolve
 from perfpred.scores import limits
-from perfpred.scores.grids import read_grids
-from perfpred.scores.headers import is_summary, role_of
+from perfpred.scores.readers.grids import read_grids
+from perfpred.scores.readers.headers import is_summary, role_of
 from perfpred.scores.values import amount, tidy
 
 log = logging.getLogger(__name__)

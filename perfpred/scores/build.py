@@ -12,8 +12,8 @@ from perfpred.scores.keys import assign_keys, convert, doubts, written_languages
 from perfpred.scores.metrics import choose, describe, find_scales, is_named
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options, as_list
+from perfpred.scores.readers.runs import with_checkpoints
 from perfpred.scores.rows import counted, listed, place, refuse
-from perfpred.scores.runs import with_checkpoints
 from perfpred.scores.table import CELL, DECIMALS, Metric, ScoreTable
 
 

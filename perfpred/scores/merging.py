@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores import harness
 from perfpred.scores.options import Options
+from perfpred.scores.readers import harness
 from perfpred.scores.rows import Rows
 
 

@@ -10,15 +10,20 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.languages import find_key, resolve
 from perfpred.scores import values
-from perfpred.scores.documents import is_json, json_sheet, load_json
-from perfpred.scores.grids import read_grids
 from perfpred.scores.keys import convert, written_languages
-from perfpred.scores.litmus import is_litmus, read_litmus
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options
+from perfpred.scores.readers.documents import is_json, json_sheet, load_json
+from perfpred.scores.readers.grids import read_grids
+from perfpred.scores.readers.litmus import is_litmus, read_litmus
+from perfpred.scores.readers.runs import (
+    check_unambiguous,
+    run_columns,
+    with_amounts,
+    with_checkpoints,
+)
+from perfpred.scores.readers.sheet import Sheet
 from perfpred.scores.rows import listed
-from perfpred.scores.runs import check_unambiguous, run_columns, with_amounts, with_checkpoints
-from perfpred.scores.sheet import Sheet
 from perfpred.scores.table import CELL
 
 

@@ -14,13 +14,13 @@ from perfpred.errors import InputError, unknown
 from perfpred.progress import track
 from perfpred.scores.build import build_table
 from perfpred.scores.catalogue import Entry, entries
-from perfpred.scores.grids import WORKBOOKS
-from perfpred.scores.layouts import Found, read_file, read_sheet, stem
 from perfpred.scores.merging import merge
 from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
+from perfpred.scores.readers.grids import WORKBOOKS
+from perfpred.scores.readers.layouts import Found, read_file, read_sheet, stem
+from perfpred.scores.readers.sheet import NotScores, Sheet
 from perfpred.scores.rows import Rows, listed
-from perfpred.scores.sheet import NotScores, Sheet
 from perfpred.scores.table import ScoreTable
 from perfpred.scores.writing import long_form
 

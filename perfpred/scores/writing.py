@@ -9,9 +9,9 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.files import check_csv_name, write_csv
 from perfpred.languages import is_language, resolve
-from perfpred.scores.headers import is_summary
 from perfpred.scores.metrics import describe, find_scales
 from perfpred.scores.options import Options
+from perfpred.scores.readers.headers import is_summary
 from perfpred.scores.table import ScoreTable
 
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from perfpred.scores.harness.metrics import read_scores_of
-from perfpred.scores.harness.result import Result, model_name, timestamp
+from perfpred.scores.readers.harness.metrics import read_scores_of
+from perfpred.scores.readers.harness.result import Result, model_name, timestamp
 
 
 def read(document: dict[str, Any], path: Path) -> list[Result]:

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores.long import without_summaries
 from perfpred.scores.options import Options
+from perfpred.scores.readers.long import without_summaries
 from perfpred.scores.rows import Rows, listed
 
 _MIX, _SCORES = "train_config", "eval_results"

@@ -8,10 +8,10 @@ from statistics import fmean
 import pandas as pd
 
 from perfpred.errors import InputError, unknown
-from perfpred.scores.harness import task_names
-from perfpred.scores.harness.metrics import choose_metric, describe_metric, is_wanted
-from perfpred.scores.harness.result import Result
-from perfpred.scores.harness.runs import note, sift
+from perfpred.scores.readers.harness import task_names
+from perfpred.scores.readers.harness.metrics import choose_metric, describe_metric, is_wanted
+from perfpred.scores.readers.harness.result import Result
+from perfpred.scores.readers.harness.runs import note, sift
 from perfpred.scores.table import Metric
 
 

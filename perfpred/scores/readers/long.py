@@ -7,19 +7,19 @@ from collections.abc import Mapping
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores.headers import is_summary, is_summary_row
 from perfpred.scores.keys import convert
 from perfpred.scores.metrics import cost_in, names_metric, words
 from perfpred.scores.options import Options
-from perfpred.scores.rows import Rows, listed
-from perfpred.scores.runs import (
+from perfpred.scores.readers.headers import is_summary, is_summary_row
+from perfpred.scores.readers.runs import (
     check_pivots,
     check_repeats,
     check_unambiguous,
     run_columns,
     with_amounts,
 )
-from perfpred.scores.sheet import NotScores, Sheet
+from perfpred.scores.readers.sheet import NotScores, Sheet
+from perfpred.scores.rows import Rows, listed
 
 _FACTS = ("metric", "stderr", "repeats", "chance", "scale")
 _FLAGS = ("higher_is_better", "bounded")

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from perfpred.scores.harness.metrics import read_scores_of
-from perfpred.scores.harness.result import Result, model_name, timestamp
+from perfpred.scores.readers.harness.metrics import read_scores_of
+from perfpred.scores.readers.harness.result import Result, model_name, timestamp
 
 # In the harness's own order: an adapter comes with the `pretrained` model that it adapts.
 _NAMING_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")

@@ -8,8 +8,8 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.scores import limits
-from perfpred.scores.grids import read_text
-from perfpred.scores.sheet import NotScores, Sheet
+from perfpred.scores.readers.grids import read_text
+from perfpred.scores.readers.sheet import NotScores, Sheet
 
 
 def is_json(path: Path) -> bool:

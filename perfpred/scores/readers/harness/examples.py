@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores.harness.metrics import ACCURACY
-from perfpred.scores.harness.result import TIMESTAMP, Result, Score, timestamp
+from perfpred.scores.readers.harness.metrics import ACCURACY
+from perfpred.scores.readers.harness.result import TIMESTAMP, Result, Score, timestamp
 
 _HEADERS = {
     "prediction": ("prediction", "predictions", "pred", "predicted", "y_pred", "output"),

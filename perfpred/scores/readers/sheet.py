@@ -11,8 +11,8 @@ import pandas as pd
 from perfpred.errors import InputError, unknown
 from perfpred.languages import is_language
 from perfpred.scores import values
-from perfpred.scores.headers import ROLES, VAGUE, heading, is_summary, role_of
 from perfpred.scores.options import Options, as_list
+from perfpred.scores.readers.headers import ROLES, VAGUE, heading, is_summary, role_of
 from perfpred.scores.rows import listed
 
 TITLE_ROWS = 50

@@ -7,18 +7,18 @@ from typing import TypeAlias
 
 from perfpred.errors import InputError
 from perfpred.languages.codes import two_letters
-from perfpred.scores import harness
-from perfpred.scores.documents import is_json, json_sheet, load_json
-from perfpred.scores.grids import read_grids
-from perfpred.scores.headers import heading, is_summary
-from perfpred.scores.litmus import is_litmus, read_litmus
-from perfpred.scores.long import read_long
 from perfpred.scores.metrics import cost_in, names_metric
 from perfpred.scores.options import Options
+from perfpred.scores.readers import harness
+from perfpred.scores.readers.documents import is_json, json_sheet, load_json
+from perfpred.scores.readers.grids import read_grids
+from perfpred.scores.readers.headers import heading, is_summary
+from perfpred.scores.readers.litmus import is_litmus, read_litmus
+from perfpred.scores.readers.long import read_long
+from perfpred.scores.readers.runs import with_amounts
+from perfpred.scores.readers.sheet import NotScores, Sheet
+from perfpred.scores.readers.wide import language_columns, read_wide, task_columns
 from perfpred.scores.rows import Rows, listed
-from perfpred.scores.runs import with_amounts
-from perfpred.scores.sheet import NotScores, Sheet
-from perfpred.scores.wide import language_columns, read_wide, task_columns
 
 Found: TypeAlias = Rows | harness.Result
 """A table's rows, or a harness's result, which becomes rows only once all files are read."""

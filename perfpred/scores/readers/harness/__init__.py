@@ -5,16 +5,16 @@ into a list of `Result`. `settle` then takes the results of all files at once, s
 and one model under two names only show across files, and returns raw rows for a score table.
 """
 
-from perfpred.scores.harness.examples import (
+from perfpred.scores.readers.harness.examples import (
     is_predictions,
     is_samples,
     read_predictions,
     read_samples,
 )
-from perfpred.scores.harness.reports import is_results, read_results
-from perfpred.scores.harness.result import Result
-from perfpred.scores.harness.settling import Reading, settle
-from perfpred.scores.harness.task_names import split_task_name
+from perfpred.scores.readers.harness.reports import is_results, read_results
+from perfpred.scores.readers.harness.result import Result
+from perfpred.scores.readers.harness.settling import Reading, settle
+from perfpred.scores.readers.harness.task_names import split_task_name
 
 __all__ = [
     "Reading",

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from perfpred.languages import is_language
-from perfpred.scores.harness import split_task_name
+from perfpred.scores.readers.harness import split_task_name
 
 
 @pytest.mark.parametrize(

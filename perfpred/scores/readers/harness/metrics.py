@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from perfpred.scores.harness.result import Score
+from perfpred.scores.readers.harness.result import Score
 from perfpred.scores.table import Metric
 
 ACCURACY = re.compile(r"(acc|exact_match|q?em|extractive_match)(?![a-z])")

@@ -8,14 +8,20 @@ import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores.harness import split_task_name
-from perfpred.scores.headers import Heading, heading, is_summary, resembles_language, role_of
-from perfpred.scores.long import without_summaries
 from perfpred.scores.metrics import words
 from perfpred.scores.options import Options
+from perfpred.scores.readers.harness import split_task_name
+from perfpred.scores.readers.headers import (
+    Heading,
+    heading,
+    is_summary,
+    resembles_language,
+    role_of,
+)
+from perfpred.scores.readers.long import without_summaries
+from perfpred.scores.readers.runs import check_pivots, check_repeats, check_unambiguous, run_columns
+from perfpred.scores.readers.sheet import Sheet
 from perfpred.scores.rows import Rows, listed
-from perfpred.scores.runs import check_pivots, check_repeats, check_unambiguous, run_columns
-from perfpred.scores.sheet import Sheet
 
 _PIVOT_WORDS = {"pivot", "source", "src", "train", "trained", "training"}
 _TARGET_WORDS = {"target", "targets", "tgt", "trg", "test", "eval"}

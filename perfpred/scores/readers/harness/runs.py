@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
-from perfpred.scores.harness.result import Result
+from perfpred.scores.readers.harness.result import Result
 from perfpred.scores.rows import listed
 
 

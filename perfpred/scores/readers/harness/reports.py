@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from perfpred.errors import InputError
-from perfpred.scores.harness import lighteval, lm_eval
-from perfpred.scores.harness.result import Result
+from perfpred.scores.readers.harness import lighteval, lm_eval
+from perfpred.scores.readers.harness.result import Result
 
 
 def is_results(document: Any) -> bool:

@@ -8,12 +8,12 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.scores import values
-from perfpred.scores.headers import heading, is_summary, is_summary_row
 from perfpred.scores.keys import convert
 from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
+from perfpred.scores.readers.headers import heading, is_summary, is_summary_row
+from perfpred.scores.readers.sheet import Sheet
 from perfpred.scores.rows import listed, place, refuse
-from perfpred.scores.sheet import Sheet
 
 _ALSO_ABBREVIATIONS = {"bs", "id", "min", "no", "sd", "se", "ter", "wer", "ppl"}
 _INCIDENTAL = r"date|time|note|comment|host|job|std|^column "
