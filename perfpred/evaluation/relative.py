@@ -4,7 +4,7 @@ Case 1 compares two mixes on one target, and Case 2 two targets under one mix. P
 scores tie are left out. A predicted tie earns half a point, as a coin would.
 """
 
-from collections.abc import Collection
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -16,16 +16,15 @@ PARTNERS = 10
 """Each cell meets this many random others, which keeps the work linear in the cells."""
 
 
-def relative_accuracy(
-    rows: pd.DataFrame, *, lower_is_better: Collection[str] = ()
-) -> dict[str, float]:
+def relative_accuracy(rows: pd.DataFrame, *, signs: Mapping[str, int]) -> dict[str, float]:
     """Both cases for one predictor and protocol, each beside the paper's baseline.
 
-    `lower_is_better` names the tasks on which more data should lower the score.
+    `signs` has the way in which more data should move each task's scores. If a task has none,
+    neither has the first case a baseline.
     """
     rows = rows[rows["scored"] | ~rows["held_out"]]
     totals = {mix: sum(split_mix(mix).values()) for mix in rows["mix"].unique()}
-    direction = np.where(rows["task"].isin(lower_is_better), -1, 1)
+    direction = rows["task"].map(signs).astype(float)
     rows = rows.assign(total=direction * rows["mix"].map(totals).astype(float))
     cases = {
         "case1": (rows[rows["scored"]], ["model", "task", "target"], "total"),

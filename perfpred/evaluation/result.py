@@ -41,7 +41,7 @@ class Evaluation:
         in a held-out language. `coverage`, `width` and `interval_score` judge the intervals.
         `case1` and `case2` are the relative accuracies, each with its `_baseline`.
         """
-        lower = [task for task, metric in self.table.metrics.items() if not metric.higher_is_better]
+        signs = {t: m.sign for t, m in self.table.metrics.items() if m.higher_is_better is not None}
         records = []
         for (protocol, predictor), rows in self.rows.groupby(["protocol", "predictor"], sort=False):
             options = {"by_language": protocol.startswith("e2"), "coverage": self._coverage}
@@ -52,7 +52,7 @@ class Evaluation:
                     "cells": int(rows["scored"].sum()),
                     **summarise(rows[rows["scored"]], **options),
                     "mae_all_rows": summarise(rows[rows["held_out"]], **options)["mae"],
-                    **relative_accuracy(rows, lower_is_better=lower),
+                    **relative_accuracy(rows, signs=signs),
                 }
             )
         return _beside_baseline(pd.DataFrame(records), ["protocol"])

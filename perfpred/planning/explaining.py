@@ -92,7 +92,7 @@ def _targets(
     frame = pd.DataFrame({"target": question.targets.values(), "weight": question.weights})
     for row, moment in enumerate(["before", "after"]):
         for end, column in {"": "predicted", "_lower": "lower", "_upper": "upper"}.items():
-            frame[moment + end] = answer[column][row] * question.sheet.metric.scale
+            frame[moment + end] = question.sheet.metric.to_user(answer[column][row])
     floored = question.floored
     if floored.any():
         met = question.shortfall(question.sign * answer["predicted"][1]) == 0

@@ -28,12 +28,12 @@ def rank_pivots(
     ranking = ranking.iloc[order].reset_index(drop=True)
     ranking.insert(0, "place", ranking.index + 1)
 
-    top, scale = order[0], question.sheet.metric.scale
+    top, to_user = order[0], question.sheet.metric.to_user
     targets = pd.DataFrame(
         {
             "target": question.targets.values(),
             "weight": question.weights,
-            **{column: answer[column][top] * scale for column in ("predicted", "lower", "upper")},
+            **{column: to_user(answer[column][top]) for column in ("predicted", "lower", "upper")},
             "best_pivot": names[signed.argmax(axis=0)],
             "best": question.shown(signed.max(axis=0)),
             "basis": answer["basis"][top],

@@ -92,17 +92,9 @@ def plan(
 
 def _floors(question: Question, given: PerLanguage) -> Floats:
     table, targets = question.trained.table, list(question.targets)
-    floors = wishes.numbers(table, given, targets, "floors", default=np.nan)
-    for floor in {np.fmin.reduce(floors), np.fmax.reduce(floors)}:
-        if not np.isnan(floor):
-            # A floor is a threshold, and `predict` refuses those that are off the scale.
-            question.trained.predict(
-                question.targets[targets[0]],
-                model=question.model,
-                task=question.task,
-                threshold=floor,
-            )
-    return np.where(np.isnan(floors), -np.inf, floors / question.shown(np.ones(1)))
+    floors = wishes.numbers(table, given, targets, "floors", default=np.nan, signed=True)
+    stored = {floor: table.threshold(floor, [question.task]) for floor in floors[~np.isnan(floors)]}
+    return np.array([question.sign * stored[f] if f in stored else -np.inf for f in floors])
 
 
 def _current(

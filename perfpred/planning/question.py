@@ -45,7 +45,7 @@ class Question:
     @property
     def sign(self) -> int:
         """1 if higher scores are better, else -1."""
-        return 1 if self.sheet.metric.higher_is_better else -1
+        return self.sheet.metric.sign
 
     @property
     def floored(self) -> Mask:
@@ -54,7 +54,7 @@ class Question:
 
     def shown(self, signed: Floats) -> Floats:
         """Signed scores on the user's scale."""
-        return signed * self.sign * self.sheet.metric.scale
+        return self.sheet.metric.to_user(signed * self.sign)
 
     def value(self, signed: Floats) -> Floats:
         """The objective of scores that have a target per column."""

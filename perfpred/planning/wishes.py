@@ -53,9 +53,18 @@ def keyed(table: ScoreTable, languages: Languages, what: str) -> dict[str, str]:
 
 
 def numbers(
-    table: ScoreTable, given: PerLanguage, keys: Sequence[str], what: str, *, default: float
+    table: ScoreTable,
+    given: PerLanguage,
+    keys: Sequence[str],
+    what: str,
+    *,
+    default: float,
+    signed: bool = False,
 ) -> Floats:
-    """A number for each of `keys`; `default` for those that `given` leaves out."""
+    """A number for each of `keys`; `default` for those that `given` leaves out.
+
+    Only `signed` numbers may be negative.
+    """
     if given is None:
         return np.full(len(keys), float(default))
     if isinstance(given, Mapping):
@@ -63,8 +72,8 @@ def numbers(
     elif ":" in (text := str(given).replace("=", ":")):
         pairs = [part.partition(":")[::2] for part in text.split(",") if part.strip()]
     else:
-        return np.full(len(keys), _number(text, what))
-    values = [_number(value, what) for _, value in pairs]
+        return np.full(len(keys), _number(text, what, signed))
+    values = [_number(value, what, signed) for _, value in pairs]
     if not all(name.strip() for name, _ in pairs):
         raise InputError(f"Each of the {what} needs its language, as in sw:2,te:0.5.")
     named = keyed(table, [name for name, _ in pairs], what) if pairs else {}
@@ -99,14 +108,15 @@ def check_budget(budget: float | None) -> None:
         raise InputError(f"The budget must be a number from 0 up, not {budget}.")
 
 
-def _number(text: str, what: str) -> float:
+def _number(text: str, what: str, signed: bool) -> float:
     try:
         value = float(text)
     except ValueError:
         value = math.nan
-    if not 0 <= value < math.inf:
+    if not math.isfinite(value) or (value < 0 and not signed):
+        kind = "numbers" if signed else "numbers from 0 up"
         raise InputError(
-            f"The {what} must be numbers from 0 up, not {text.strip()[:40]!r}. Give one for all "
+            f"The {what} must be {kind}, not {text.strip()[:40]!r}. Give one for all "
             "languages, or one each as in sw:2000,te:0.5, with no comma inside a number."
         )
     return value

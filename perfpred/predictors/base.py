@@ -194,7 +194,7 @@ class Predictor(ABC):
             "basis": _basis(kind, remarks),
         }
         if threshold is not None:
-            margin = (mean - threshold) * (1 if metric.higher_is_better else -1)
+            margin = (mean - threshold) * metric.sign
             answer["probability"] = calibration.chance_of_reaching(margin / scale)
         return answer
 

@@ -55,13 +55,13 @@ def default_mix(table: ScoreTable, model: str, task: str) -> str:
     rows = frame[(frame["model"] == model) & (frame["task"] == task)]
     gains = rows["score"] - rows.groupby("target")["score"].transform("mean")
     ranked = gains.groupby(rows["mix"]).mean()
-    ranked = ranked.sort_values(ascending=not table.metrics[task].higher_is_better, kind="stable")
     alone = [
         mix
         for mix in ranked.index
         if [Language.from_key(pivot).code for pivot in table.mixes[mix]] == ["eng"]
     ]
-    return (alone or list(ranked.index))[0]
+    ranked = ranked[alone] if alone else ranked
+    return ranked.index[0] if len(ranked) == 1 else (ranked * table.metrics[task].sign).idxmax()
 
 
 def align(table: ScoreTable, cells: pd.DataFrame) -> pd.DataFrame:

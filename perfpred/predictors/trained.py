@@ -76,11 +76,10 @@ class TrainedPredictor:
         """
         asked = read_queries(queries, known=self.table.labels)
         cells = align(self.table, asked.cells)
-        scale = cells["task"].map({task: m.scale for task, m in self.table.metrics.items()})
-        bar = None if threshold is None else self._threshold(threshold, cells)
+        bar = None if threshold is None else self.table.threshold(threshold, cells["task"].unique())
         answers = self.predictor.predict(cells, coverage=coverage, threshold=bar)
-        scores = ["predicted", "lower", "upper"]
-        answers[scores] = answers[scores].mul(scale.to_numpy(float), axis=0)
+        for column in ("predicted", "lower", "upper"):
+            answers[column] = self.table.to_user(answers[column], cells["task"])
         if threshold is not None:
             chance = answers["probability"]
             sure = [chance >= LIKELY, chance <= 1 - LIKELY]
@@ -110,7 +109,7 @@ class TrainedPredictor:
         if key in parts.solid[0].targets:
             raise InputError(f"{target} has scores of its own, and its predictions rest on those.")
         found = drivers(parts, key)
-        found["level"] *= parts.grid.metric.scale
+        found["level"] = parts.grid.metric.to_user(found["level"])
         return found.assign(target=found["target"].map(self.table.labels))
 
     def covariance(
@@ -153,25 +152,6 @@ class TrainedPredictor:
         sheet, parts = auto.sheets.all[numbers[0]], auto.parts(numbers[0])
         new = [key for key in keys if key not in sheet.target_set]
         return parts.blind if textless(sheet, new, self.profile).any() else parts
-
-    def _threshold(self, threshold: float, cells: pd.DataFrame) -> float:
-        metrics = [self.table.metrics[task] for task in cells["task"].unique()]
-        scales = {metric.scale for metric in metrics}
-        if len(scales) > 1:
-            raise InputError("These tasks have different scales. Give a threshold for one task.")
-        scale = scales.pop()
-        if (
-            not np.isfinite(threshold)
-            or threshold < 0
-            or (metrics[0].bounded and threshold > scale)
-        ):
-            raise InputError(f"The scores run from 0 to {scale:g}; {threshold:g} lies outside.")
-        if scale > 1 >= threshold > 0 and self.table.frame["score"].quantile(0.05) * scale > 1:
-            raise InputError(
-                f"The scores run from 0 to {scale:g}. For a threshold of {threshold:g}, "
-                f"did you mean {threshold * scale:g}?"
-            )
-        return threshold / scale
 
 
 def train(

@@ -84,7 +84,7 @@ def rank(
     )
     ranked = _ranked_cells(grid, ranks, table, groups or {})
     if normalise:
-        ranked["normalised"] = _normalised(ranked, table, choices or {})
+        ranked["normalised"] = _normalised(ranked, grid.scores.ravel(), table, choices or {})
         per_unit = ["model", "language"] if weigh == "languages" else ["model"]
         means = ranked.groupby(per_unit)["normalised"].mean().groupby("model").mean()
         overall["normalised"] = overall["model"].map(means)
@@ -147,18 +147,20 @@ def _ranked_cells(
     rows = grid.observations
     named = _per_task(groups, table)
     group = {task: named.get(task) or re.split(r":| \(", task)[0] for task in table.metrics}
-    scale = rows["task"].map({task: metric.scale for task, metric in table.metrics.items()})
     rows = rows.assign(target=rows["target"].map(table.labels), group=rows["task"].map(group))
     mixes = {mix: spell_mix(mix, table.labels) for mix in table.mixes}
     rows = rows.assign(mix=rows["mix"].map(mixes)).rename(columns={"target": "language"})
-    return rows.merge(pd.DataFrame({"model": grid.models}), "cross").assign(
-        score=(grid.scores * scale.to_numpy(float)[:, None]).round(10).ravel(),
+    rows = rows.merge(pd.DataFrame({"model": grid.models}), "cross")
+    return rows.assign(
+        score=table.to_user(pd.Series(grid.scores.ravel()), rows["task"]).round(10),
         rank=ranks.ravel(),
         predicted=grid.predicted.ravel(),
     )
 
 
-def _normalised(ranked: pd.DataFrame, table: ScoreTable, choices: Mapping[str, int]) -> pd.Series:
+def _normalised(
+    ranked: pd.DataFrame, stored: Array, table: ScoreTable, choices: Mapping[str, int]
+) -> pd.Series:
     if any(count < 2 for count in choices.values()):
         raise InputError("A task needs at least 2 choices.")
     chances = {task: metric.chance for task, metric in table.metrics.items()}
@@ -168,8 +170,7 @@ def _normalised(ranked: pd.DataFrame, table: ScoreTable, choices: Mapping[str, i
         raise InputError("No task's number of choices is known. Give it with --choices TASK=4.")
     if lacking := sorted(ranked["task"][chance.isna()].unique()):
         log.info("Not normalised, for want of --choices: %s.", listed(lacking))
-    scale = ranked["task"].map({task: metric.scale for task, metric in table.metrics.items()})
-    return (ranked["score"] / scale - chance) / (1 - chance)
+    return (stored - chance) / (1 - chance)
 
 
 def _per_task(by_pattern: Mapping[str, T], table: ScoreTable) -> dict[str, T]:

@@ -49,7 +49,7 @@ class Grid:
         """Lay out the cells, with observations and models sorted."""
         wide = cells.pivot(index=OBSERVATION, columns="model", values=["score", "spread", "order"])
         observations = wide.index.to_frame(index=False)
-        signs = {task: 1.0 if metric.higher_is_better else -1.0 for task, metric in metrics.items()}
+        signs = {task: metrics[task].sign for task in observations["task"].unique()}
         return cls(
             observations,
             list(wide["score"]),

@@ -38,7 +38,7 @@ def heat_map(grid: ScoreGrid, metric: Metric, title: str, *, families: bool) -> 
     depth = 0.065 * max(len(shorten(name)) for name in grid.scores) + 0.1
     figure = frame(title, _caption(grid, metric), height + lines * depth + 0.6, width=width)
     axes = figure.add_subplot()
-    colours = colormaps["viridis" if metric.higher_is_better else "viridis_r"]
+    colours = colormaps["viridis_r" if metric.higher_is_better is False else "viridis"]
     image = axes.imshow(
         grid.scores, colours.with_extremes(bad="0.88"), aspect="auto", interpolation="nearest"
     )
@@ -100,5 +100,8 @@ def _caption(grid: ScoreGrid, metric: Metric) -> str:
     lines = [f"{kind}, worst first: {listed(names, 12)}." for kind, names in bad.items() if names]
     limit = f"under {BAD:.0%}" if metric.higher_is_better else f"over {1 / BAD:.0%}"
     rule = f"a mean score, without data in the target, {limit} of the median language's."
-    lines.append(("A bad language has " if lines else "No language has ") + rule)
+    if metric.higher_is_better is None:
+        lines.append("Which way is better is not known, so no language is marked as bad.")
+    else:
+        lines.append(("A bad language has " if lines else "No language has ") + rule)
     return "\n".join(lines) + " Grey was not measured." * bool(grid.scores.isna().any(axis=None))

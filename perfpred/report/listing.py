@@ -55,7 +55,7 @@ def list_scores(
     cells = cells.merge(table.frame[[*CELL, "score"]], how="left")
     measured = cells["score"].notna()
     metrics = [table.metrics[task] for task in cells["task"]]
-    cells["score"] = (cells["score"] * [metric.scale for metric in metrics]).round(10)
+    cells["score"] = table.to_user(cells["score"], cells["task"]).round(10)
 
     # The first cell is always asked, so that a threshold is checked even if all are measured.
     wanted = cells.loc[~measured | (cells.index == 0), CELL]
@@ -64,7 +64,7 @@ def list_scores(
     cells = cells.assign(measured=measured).join(answers)
     cells["score"] = cells["score"].fillna(cells.pop("predicted"))
     if threshold is not None:
-        margins = (cells["score"] - threshold) * [m.higher_is_better - 0.5 for m in metrics]
+        margins = (cells["score"] - threshold) * [metric.sign for metric in metrics]
         cells["verdict"] = np.where(
             measured, np.where(margins >= 0, "reached", "missed"), cells["verdict"]
         )

@@ -12,7 +12,7 @@ from perfpred.evaluation import Evaluation
 from perfpred.features import Profile, language_facts
 from perfpred.predictors.sheets import Sheet
 from perfpred.protocols import has_data_in_target, parse_protocol
-from perfpred.scores import ScoreTable
+from perfpred.scores import Metric, ScoreTable
 from perfpred.scores.mixes import split_mix
 
 Order = Literal["family", "size"]
@@ -64,12 +64,12 @@ def score_grid(sheet: Sheet, profile: Profile, order: Order) -> ScoreGrid:
     table = sheet.table
     languages = arrange(sorted({*table.targets, *table.pivots}), profile, order)
     targets = languages[languages.index.isin(table.targets)]
-    scores = pd.DataFrame(sheet.scores * sheet.metric.scale, sheet.runs, sheet.targets)
+    scores = pd.DataFrame(sheet.metric.to_user(sheet.scores), sheet.runs, sheet.targets)
     names, rows = _row_names(sheet, scores, languages.index, order)
     scores = scores.loc[names.index, targets.index].set_axis(list(names))
     transfer = table.frame[~has_data_in_target(table.frame)]
     bad = {
-        column: [table.labels[key] for key in _bad(transfer, column, sheet.metric.higher_is_better)]
+        column: [table.labels[key] for key in _bad(transfer, column, sheet.metric)]
         for column in ["target", *["mix"] * (table.kind == "pivots")]
     }
     scores = scores.rename(columns=table.labels)
@@ -83,7 +83,7 @@ def _row_names(
     table = sheet.table
     if sheet.run_column == "model":
         gains = (scores - scores.mean()).mean(axis=1)
-        best = gains.sort_values(ascending=not sheet.metric.higher_is_better, kind="stable")
+        best = gains.sort_values(ascending=sheet.metric.higher_is_better is False, kind="stable")
         return best.index.to_series(), "Model, by mean score"
     mixes = [split_mix(mix) for mix in sheet.runs]
     runs = pd.DataFrame(
@@ -101,10 +101,12 @@ def _row_names(
     return names.fillna("none"), "Mix, by its largest pivot" if table.kind == "mixes" else "Pivot"
 
 
-def _bad(transfer: pd.DataFrame, column: str, higher_is_better: bool) -> list[str]:
+def _bad(transfer: pd.DataFrame, column: str, metric: Metric) -> list[str]:
+    if metric.higher_is_better is None:
+        return []
     transfer = transfer[transfer[column] != ""]
     means = transfer.groupby(column)["score"].mean()
-    shares = means / means.median() if higher_is_better else means.median() / means
+    shares = means / means.median() if metric.higher_is_better else means.median() / means
     return list(shares[shares < BAD].sort_values().index)
 
 

@@ -186,7 +186,7 @@ def _scales(
             names = files if whole_files else rows.loc[files.index, "task"]
             which = f" of {listed(names.unique(), 3)}" if len(files) < len(rows) else ""
             notes.append(f"Took the scores{which} as {of}.")
-    if lower := [metric.name for metric in metrics.values() if not metric.higher_is_better]:
+    if lower := [metric.name for metric in metrics.values() if metric.higher_is_better is False]:
         notes.append(f"Lower is better for {listed(lower)}.")
     return scales, metrics
 

@@ -56,7 +56,7 @@ def test_relative_accuracy_drops_measured_ties_and_halves_predicted_ones():
             "predicted": [0.3, 0.3, 0.4],
         }
     ).assign(model="", task="", target="swa_Latn", fold=0, scored=True, held_out=True)
-    found = relative_accuracy(rows)
+    found = relative_accuracy(rows, signs={"": 1})
     assert (found["case1"], found["case1_baseline"]) == (0.75, 1.0)
 
 

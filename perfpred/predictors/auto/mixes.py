@@ -116,7 +116,12 @@ def _fit(inputs: Floats, scores: Floats, start: Floats, floor: float) -> tuple[F
 
 
 def _sign(grid: Grid) -> int:
-    return 1 if grid.metric.higher_is_better else -1
+    """The way in which more data moves the scores: as the metric says, or else as they do."""
+    if grid.metric.higher_is_better is not None:
+        return grid.metric.sign
+    totals = grid.amounts.sum(axis=1).rank().to_numpy()
+    gains = grid.scores - np.nanmean(grid.scores, axis=0)
+    return 1 if np.nansum(gains.T * (totals - totals.mean())) >= 0 else -1
 
 
 def _unwarp(values: Floats, warp: Floats) -> Floats:
