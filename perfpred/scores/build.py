@@ -11,7 +11,7 @@ from perfpred.scores import limits, values
 from perfpred.scores.keys import assign_keys, convert, doubts, written_languages
 from perfpred.scores.metrics import choose, describe, find_scales, is_named
 from perfpred.scores.mixes import keyed_mix
-from perfpred.scores.options import Options, as_list
+from perfpred.scores.options import Options, as_list, selects
 from perfpred.scores.readers.runs import with_checkpoints
 from perfpred.scores.rows import counted, listed, place, refuse
 from perfpred.scores.table import CELL, DECIMALS, Metric, ScoreTable
@@ -88,7 +88,7 @@ def _select(rows: pd.DataFrame, column: str, wanted: list[str], notes: list[str]
         return rows
     names, kept = rows[column].unique().tolist(), set()
     for name in wanted:
-        found = {n for n in names if name.lower() in (n.lower(), n.lower().rpartition("@")[0])}
+        found = {n for n in names if selects(name, n, column)}
         if not found:
             raise unknown(column, name, filter(None, names))
         kept |= found

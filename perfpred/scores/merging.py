@@ -8,13 +8,15 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.scores.options import Options
-from perfpred.scores.readers import harness
+from perfpred.scores.readers import harness, mteb
 from perfpred.scores.rows import Rows
 
 
-def merge(found: Sequence[Rows | harness.Result], options: Options) -> Rows:
+def merge(found: Sequence[Rows | harness.Result | mteb.TaskResult], options: Options) -> Rows:
     """All rows together. The profile is kept if every table has the same one."""
     parts = [each for each in found if isinstance(each, Rows)]
+    if embedded := [each for each in found if isinstance(each, mteb.TaskResult)]:
+        parts.append(mteb.combine(embedded))
     if results := [each for each in found if isinstance(each, harness.Result)]:
         parts.append(_settled(results, options))
     elif options.task_names:

@@ -44,3 +44,9 @@ class Options:
 def as_list(names: str | Sequence[str]) -> list[str]:
     """One name or several, as a list."""
     return [names] if isinstance(names, str) else list(names)
+
+
+def selects(wanted: str, name: str, column: str) -> bool:
+    """Whether a wanted model or task selects `name`: itself, `MODEL@...` or `TASK:...`."""
+    whole = name.rpartition("@")[0] if column == "model" else name.partition(":")[0]
+    return wanted.lower() in (name.lower(), whole.lower())

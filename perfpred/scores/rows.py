@@ -50,6 +50,12 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return shown + (f" and {len(distinct) - most:,} more" if len(distinct) > most else "")
 
 
+def note(notes: list[str], lead: str, items: Iterable[str]) -> None:
+    """Add a note that lists `items`, unless there are none."""
+    if distinct := sorted(set(items)):
+        notes.append(f"{lead}: {listed(distinct)}.")
+
+
 def counted(count: int, noun: str) -> str:
     """A number with its noun: "1 row", "2,000 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

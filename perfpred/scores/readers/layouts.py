@@ -9,7 +9,7 @@ from perfpred.errors import InputError
 from perfpred.languages.codes import two_letters
 from perfpred.scores.metrics import cost_in, names_metric
 from perfpred.scores.options import Options
-from perfpred.scores.readers import harness
+from perfpred.scores.readers import harness, mteb
 from perfpred.scores.readers.documents import is_json, json_sheet, load_json
 from perfpred.scores.readers.grids import read_grids
 from perfpred.scores.readers.headers import heading, is_summary
@@ -20,7 +20,7 @@ from perfpred.scores.readers.sheet import NotScores, Sheet
 from perfpred.scores.readers.wide import language_columns, read_wide, task_columns
 from perfpred.scores.rows import Rows, listed
 
-Found: TypeAlias = Rows | harness.Result
+Found: TypeAlias = Rows | harness.Result | mteb.TaskResult
 """A table's rows, or a harness's result, which becomes rows only once all files are read."""
 
 _SEVERAL = re.compile(r"\d+[.,]\d+%? ?/ ?\d")
@@ -70,7 +70,13 @@ def read_sheet(sheet: Sheet, options: Options) -> list[Found]:
 
 
 def _read_json(path: Path, name: str, options: Options) -> list[Found]:
+    if unparsed := mteb.unwanted(path, options):
+        return [unparsed]
+    if path.name == "model_meta.json":
+        raise NotScores(f"{name} describes a model for MTEB. Give the files of its tasks.")
     value = load_json(path)
+    if mteb.is_results(value):
+        return [mteb.read_results(value, path, options.metric)]
     if harness.is_results(value):
         return [*harness.read_results(value, path)]
     if isinstance(value, list) and value and harness.is_samples(value[0]):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
 from perfpred.scores.readers.harness.result import Result
-from perfpred.scores.rows import listed
+from perfpred.scores.rows import note
 
 
 def sift(results: list[Result], notes: list[str]) -> list[Result]:
@@ -15,12 +15,6 @@ def sift(results: list[Result], notes: list[str]) -> list[Result]:
     for step in (_drop_groups, *steps, _drop_trials):
         results = step(results, notes)
     return results
-
-
-def note(notes: list[str], lead: str, items: Iterable[str]) -> None:
-    """Add a note that lists `items`, unless there are none."""
-    if distinct := sorted(set(items)):
-        notes.append(f"{lead}: {listed(distinct)}.")
 
 
 def _drop_groups(results: list[Result], notes: list[str]) -> list[Result]:

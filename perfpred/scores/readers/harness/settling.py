@@ -11,7 +11,8 @@ from perfpred.errors import InputError, unknown
 from perfpred.scores.readers.harness import task_names
 from perfpred.scores.readers.harness.metrics import choose_metric, describe_metric, is_wanted
 from perfpred.scores.readers.harness.result import Result
-from perfpred.scores.readers.harness.runs import note, sift
+from perfpred.scores.readers.harness.runs import sift
+from perfpred.scores.rows import note
 from perfpred.scores.table import Metric
 
 
