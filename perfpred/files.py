@@ -1,12 +1,15 @@
-"""Write files and folders whole or not at all."""
+"""Write files and folders whole or not at all. A path that a user names goes through `outputs`."""
 
 from __future__ import annotations
 
+import hashlib
 import json
+import os
 import re
+import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,57 +29,72 @@ def _beside(path: Path) -> Iterator[Path]:
         yield Path(scratch)
 
 
+def check_plain(path: Path) -> None:
+    """Refuse to put a file in place of a folder, a device or a pipe."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a plain file. Give the name of a file to write.")
+
+
 @contextmanager
 def new_file(path: str | Path) -> Iterator[Path]:
     """Yield a path to write to; it replaces `path` once the block ends without an error."""
     path = Path(path).resolve()
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a plain file. Give the name of a file to write.")
+    check_plain(path)
     with _beside(path) as scratch:
         yield scratch / path.name
+        _keep_access(path, scratch / path.name)
         (scratch / path.name).replace(path)
 
 
 @contextmanager
-def new_folder(path: str | Path, *, marker: str) -> Iterator[Path]:
+def new_folder(path: Path, *, replacing: Collection[Path]) -> Iterator[Path]:
     """Yield a folder to fill; it replaces `path` once the block ends without an error.
 
-    The folder must get a file named `marker`. An existing folder is replaced only if it is empty
-    or has that file, and whatever the user added to it is carried over.
+    Whatever the old folder holds besides the files in `replacing` is carried over.
     """
-    path = Path(path).resolve()
-    check_replaceable(path, marker=marker)
     with _beside(path) as scratch:
-        fresh = scratch / "new"
+        fresh, old = scratch / "new", scratch / "old"
         fresh.mkdir()
         yield fresh
-        if path.exists():
-            for entry in path.iterdir():
-                if not (fresh / entry.name).exists():
-                    entry.rename(fresh / entry.name)
-            path.rename(scratch / "old")
-        fresh.rename(path)
+        try:
+            if path.exists():
+                _carry_over(path, fresh, replacing)
+                path.rename(old)
+            fresh.rename(path)
+        finally:
+            if old.exists() and not path.exists():
+                old.rename(path)
 
 
-def check_replaceable(path: str | Path, *, marker: str) -> None:
-    """Refuse a folder that perfpred did not write, so that long work can fail before it starts."""
-    path = Path(path)
-    if path.exists() and not (path / marker).is_file() and (path.is_file() or any(path.iterdir())):
-        raise InputError(f"{path} exists and perfpred did not write it. Choose another folder.")
+def _carry_over(old: Path, new: Path, replacing: Collection[Path]) -> None:
+    """Copy rather than move, so that `old` stays whole whenever this is interrupted."""
+    if old in replacing:
+        pass
+    elif old.is_dir() and not old.is_symlink() and not new.is_file():
+        new.mkdir(exist_ok=True)
+        for entry in old.iterdir():
+            _carry_over(entry, new / entry.name, replacing)
+    elif new.exists():
+        raise InputError(f"perfpred did not write {old}, and needs its name. Move it elsewhere.")
+    else:
+        shutil.copy2(old, new, follow_symlinks=False)
+    _keep_access(old, new)
 
 
-def check_not_input(output: str | Path, *inputs: object) -> None:
-    """Refuse to write over one of a command's own inputs; those that are not paths are skipped."""
-    for source in inputs:
-        paths = [Path(output), Path(source)] if isinstance(source, str | Path) else []
-        if paths and all(path.exists() for path in paths) and paths[0].samefile(paths[1]):
-            raise InputError(f"{output} is an input of this command. Choose another output.")
+def _keep_access(old: Path, new: Path) -> None:
+    """Give `new` the mode of the file that it replaces and, where allowed, its owners."""
+    if old.exists() and new.exists() and not new.is_symlink():
+        before = old.stat()
+        for owners in [(-1, before.st_gid), (before.st_uid, -1)] if hasattr(os, "chown") else []:
+            with suppress(OSError):
+                os.chown(new, *owners)
+        shutil.copymode(old, new)
 
 
-def check_csv_name(path: str | Path) -> None:
-    """Refuse to write CSV under the name of another format."""
-    if Path(path).suffix.lower() in (".xlsx", ".xlsm", ".json", ".jsonl", ".tsv", ".md", ".gz"):
-        raise InputError(f"The output is CSV, so {path} would mislead. End the name in .csv.")
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_text(path: str | Path, text: str) -> None:

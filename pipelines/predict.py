@@ -3,7 +3,8 @@
 import click
 
 from perfpred.cli.output import print_table
-from perfpred.files import check_not_input, write_csv
+from perfpred.files import write_csv
+from perfpred.outputs import PREDICTIONS
 from perfpred.tracking.runs import log_frame, log_metrics, log_params
 from pipelines.asking import predictor_run
 from pipelines.stage import Job, stage
@@ -16,7 +17,7 @@ def main(job: Job) -> None:
     """Predict the rows of a `queries` file, or else the `targets`."""
     asked = job.params.predict
     if asked.out:
-        check_not_input(asked.out, asked.queries, job.task.scores)
+        PREDICTIONS.check(asked.out, asked.queries, asked.trained, job.task.scores)
     with predictor_run(job, asked.trained) as trained:
         options = asked.model_dump(include={"coverage", "threshold"})
         if asked.queries:
@@ -27,7 +28,8 @@ def main(job: Job) -> None:
         log_metrics({"predictions": len(answers)})
         log_frame(answers, "predictions.csv")
         if asked.out:
-            write_csv(asked.out, answers)
+            with PREDICTIONS.write(asked.out) as scratch:
+                write_csv(scratch, answers)
     print_table(answers.head(SHOWN), digits=3)
     if len(answers) > SHOWN:
         click.echo(f"All {len(answers):,} rows are in the run's predictions.csv.")

@@ -2,7 +2,8 @@
 
 import click
 
-from perfpred.scores import write_scores
+from perfpred.files import write_csv
+from perfpred.scores.writing import long_form
 from perfpred.tracking.runs import describe, log_metrics, log_scores
 from pipelines.stage import Job, stage
 
@@ -16,7 +17,7 @@ def main(job: Job) -> None:
         log_scores(table)
         log_metrics({"scores": len(table), "targets": len(table.targets)})
         if job.dvc:
-            write_scores(table, job.folder / "scores.csv")
+            write_csv(job.folder / "scores.csv", long_form(table))
     click.echo(f"{job.name}: {len(table):,} scores on {len(table.targets):,} targets.")
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import click
 
+from perfpred.files import write_csv
 from perfpred.ranking import rank
 from perfpred.tracking.rankings import log_ranking
 from perfpred.tracking.runs import describe, log_scores
@@ -24,7 +25,7 @@ def main(job: Job) -> None:
         log_scores(job.table)
         log_ranking(ranking)
         if job.dvc:
-            ranking.write(OUTPUTS / "rank" / "ranking.csv")
+            write_csv(OUTPUTS / "rank" / "ranking.csv", ranking.overall)
             ranks = ranking.overall.set_index("model")["average_rank"].to_dict()
             write_metrics(OUTPUTS / "rank" / "metrics.json", {LOWER_IS_BETTER: ranks})
 

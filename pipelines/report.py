@@ -2,7 +2,7 @@
 
 import click
 
-from perfpred.files import check_not_input, write_text
+from perfpred.outputs import REPORT
 from perfpred.report import write_report
 from perfpred.tracking.runs import artifact, describe, log_params
 from pipelines.stage import Job, stage
@@ -14,13 +14,14 @@ def main(job: Job) -> None:
     settings = job.params.report
     options = {**settings.model_dump(exclude={"out"}), "seed": job.params.seed}
     if settings.out:
-        check_not_input(settings.out, job.task.scores)
+        REPORT.check(settings.out, job.task.scores)
     with job.run(), artifact("report.html") as page:
         describe(job.table, job.profile, predictor=settings.predictor)
         log_params(options)
         write_report(job.table, page, model=job.profile, **options)
         if settings.out:
-            write_text(settings.out, page.read_text(encoding="utf-8"))
+            with REPORT.write(settings.out) as scratch:
+                scratch.write_bytes(page.read_bytes())
     click.echo(f"{job.name}: logged report.html with the run.")
 
 

@@ -2,6 +2,7 @@
 
 import click
 
+from perfpred.outputs import PREDICTOR
 from perfpred.tracking.models import log_predictor
 from pipelines.stage import Job, stage
 
@@ -10,9 +11,11 @@ from pipelines.stage import Job, stage
 def main(job: Job) -> None:
     """Train a predictor, and log it as an MLflow model."""
     settings = job.params.train
+    if out := job.folder / "predictor" if job.dvc else settings.out:
+        PREDICTOR.check(out)
     with job.run():
         trained = job.train()
-        if out := job.folder / "predictor" if job.dvc else settings.out:
+        if out:
             trained.save(out)
         uri = log_predictor(trained, register=settings.register_as)
     click.echo(f"{job.name}: logged {settings.predictor} as {uri}.")

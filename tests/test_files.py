@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -24,33 +26,25 @@ def test_a_folder_is_not_replaced_by_a_file(tmp_path):
         files.write_text(tmp_path, "text")
 
 
-def test_a_folder_is_replaced_whole_and_keeps_what_the_user_added(tmp_path):
+def test_an_interrupted_folder_leaves_the_old_one(tmp_path):
     out = tmp_path / "out"
-    for version in "12":
-        with files.new_folder(out, marker="marker") as fresh:
-            (fresh / "marker").write_text(version)
-        if version == "1":
-            (out / "notes").write_text("mine")
-    with pytest.raises(KeyboardInterrupt), files.new_folder(out, marker="marker") as fresh:
-        (fresh / "marker").write_text("3")
+    files.write_text(out / "a", "old")
+    with pytest.raises(KeyboardInterrupt), files.new_folder(out, replacing={out / "a"}) as fresh:
+        (fresh / "a").write_text("new")
         raise KeyboardInterrupt
-    assert contents(out) == {"marker": "2", "notes": "mine"}
+    assert contents(out) == {"a": "old"}
     assert list(tmp_path.iterdir()) == [out]
 
 
-def test_a_folder_of_the_users_is_refused(tmp_path):
-    (tmp_path / "thesis").write_text("mine")
-    with pytest.raises(InputError, match="did not write"), files.new_folder(tmp_path, marker="m"):
+def test_a_folder_that_cannot_be_moved_in_leaves_the_old_one(tmp_path, monkeypatch):
+    out, rename = tmp_path / "out", Path.rename
+    files.write_text(out / "mine", "old")
+    monkeypatch.setattr(
+        Path, "rename", lambda a, b: rename(a, b / "no/way" if a.name == "new" else b)
+    )
+    with pytest.raises(OSError), files.new_folder(out, replacing=()):
         pass
-    assert contents(tmp_path) == {"thesis": "mine"}
-
-
-def test_an_input_is_recognised_through_a_link(tmp_path):
-    (tmp_path / "a").touch()
-    (tmp_path / "b").symlink_to(tmp_path / "a")
-    files.check_not_input(tmp_path / "c", tmp_path / "a", None, "xpos")
-    with pytest.raises(InputError, match="is an input"):
-        files.check_not_input(tmp_path / "b", str(tmp_path / "a"))
+    assert contents(out) == {"mine": "old"}
 
 
 def test_formulas_stay_text_in_csv(tmp_path):

@@ -8,7 +8,6 @@ import click
 
 from perfpred.cli.output import json_option, print_json, print_table
 from perfpred.cli.reading import read_options
-from perfpred.files import check_not_input
 
 log = logging.getLogger(__name__)
 
@@ -27,13 +26,14 @@ def command(
     import pandas as pd
 
     from perfpred.languages import Language
+    from perfpred.outputs import SCORES
     from perfpred.scores import RUN, write_scores
     from perfpred.scores.options import Options
-    from perfpred.scores.reading import files_of, read_quietly
+    from perfpred.scores.reading import read_quietly
     from perfpred.scores.rows import counted
 
     if out:
-        check_not_input(out, *files_of(scores))
+        SCORES.check(out, *scores)
     table = read_quietly(scores, Options(**reading))
     counts = {
         "score": len(table),

@@ -66,8 +66,7 @@ def command(
     Run the same command again to resume.
     """
     from perfpred.collect import FineTuning, LinearHead, collect_scores, save_scores
-    from perfpred.collect.saving import record_path
-    from perfpred.files import check_not_input
+    from perfpred.collect.saving import check_outputs
 
     if mix and mixes is not None:
         raise InputError("Give --mixes to design mixes or --mix to list them, not both.")
@@ -75,8 +74,7 @@ def command(
     given = {setting: value for setting, value in settings.items() if value is not None}
     if foreign := sorted(given.keys() - {field.name for field in fields(kind)}):
         raise InputError(f"--{foreign[0].replace('_', '-')} does not apply to --method {method}.")
-    check_not_input(out, *Path(task).glob("*/*"))
-    record = record_path(out)
+    record = check_outputs(out, *Path(task).glob("*/*"))
     scores = collect_scores(
         encoder,
         task,

@@ -55,17 +55,17 @@ def command(
 ) -> None:
     """Measure predictors on held-out scores, beside the baseline."""
     from perfpred.evaluation import evaluate
-    from perfpred.files import check_csv_name, check_not_input, write_csv
+    from perfpred.files import write_csv
+    from perfpred.outputs import HELD_OUT
     from perfpred.scores import read_scores
-    from perfpred.scores.reading import files_of
 
     if out:
-        check_not_input(out, *files_of([scores, test] if test else [scores]))
-        check_csv_name(out)
+        HELD_OUT.check(out, scores, test)
     table = read_scores(scores, **reading)
     evaluation = evaluate(table, test=read_scores(test, **reading) if test else None, **options)
     if out:
-        write_csv(out, evaluation.predictions)
+        with HELD_OUT.write(out) as scratch:
+            write_csv(scratch, evaluation.predictions)
     if as_json:
         parts = ("results", "by_language", "skipped", "signature")
         print_json({part: getattr(evaluation, part) for part in parts})

@@ -38,11 +38,14 @@ def command(
     folder: str, targets: tuple[str, ...], out: str | None, as_json: bool, **options: Any
 ) -> None:
     """Choose the languages most worth evaluating next."""
+    from perfpred.outputs import ADVICE
     from perfpred.planning import next_languages
 
+    if out:
+        ADVICE.check(out, folder)
     advice = next_languages(folder, ",".join(targets) if targets else None, **options)
     tables = {
         "Languages to evaluate": advice.steps,
         "Targets that stay most uncertain": advice.targets.nlargest(SHOWN_TARGETS, "after"),
     }
-    deliver(advice, tables, folder, out, as_json=as_json)
+    deliver(advice, tables, out, as_json=as_json)

@@ -45,8 +45,11 @@ def command(
     folder: str, targets: tuple[str, ...], out: str | None, as_json: bool, **options: Any
 ) -> None:
     """Say which data to buy for a budget, or rank single pivots."""
+    from perfpred.outputs import ADVICE
     from perfpred.planning import Plan, plan
 
+    if out:
+        ADVICE.check(out, folder)
     advice = plan(folder, ",".join(targets), **options)
     if isinstance(advice, Plan):
         tables = {
@@ -59,20 +62,19 @@ def command(
         }
     else:
         tables = {"Best pivots": advice.ranking.head(SHOWN_PIVOTS), "Targets": advice.targets}
-    deliver(advice, tables, folder, out, as_json=as_json)
+    deliver(advice, tables, out, as_json=as_json)
 
 
 def deliver(
-    advice: Advice, tables: dict[str, pd.DataFrame], folder: str, out: str | None, *, as_json: bool
+    advice: Advice, tables: dict[str, pd.DataFrame], out: str | None, *, as_json: bool
 ) -> None:
     """Print advice with its tables, or as JSON, and write it to `out`."""
-    from pathlib import Path
-
-    from perfpred.files import check_not_input, write_json
+    from perfpred.files import write_json
+    from perfpred.outputs import ADVICE
 
     if out:
-        check_not_input(out, *Path(folder).rglob("*"))
-        write_json(out, advice.to_dict())
+        with ADVICE.write(out) as scratch:
+            write_json(scratch, advice.to_dict())
     if as_json:
         print_json(advice.to_dict())
         return

@@ -1,7 +1,5 @@
 """`perfpred predict`."""
 
-from pathlib import Path
-
 import click
 
 from perfpred.cli.options import coverage_option
@@ -32,7 +30,8 @@ def command(
     **run: str | None,
 ) -> None:
     """Predict scores, with intervals, from a saved predictor."""
-    from perfpred.files import check_csv_name, check_not_input, write_csv
+    from perfpred.files import write_csv
+    from perfpred.outputs import PREDICTIONS
     from perfpred.predictors import load
 
     if bool(targets) == bool(queries):
@@ -40,15 +39,15 @@ def command(
     if queries and (explain or any(run.values())):
         raise click.UsageError("--mix, --model, --task and --explain go with --targets.")
     if out:
-        check_not_input(out, queries, *Path(folder).rglob("*"))
-        check_csv_name(out)
+        PREDICTIONS.check(out, queries, folder)
     trained = load(folder)
     if queries:
         answers = trained.predict_queries(queries, coverage=coverage, threshold=threshold)
     else:
         answers = trained.predict(",".join(targets), coverage=coverage, threshold=threshold, **run)
     if out:
-        write_csv(out, answers)
+        with PREDICTIONS.write(out) as scratch:
+            write_csv(scratch, answers)
     new = answers["target"][answers["basis"].str.startswith("new language")] if explain else []
     drivers = {t: trained.explain(t, model=run["model"], task=run["task"]).head(5) for t in new}
     if as_json:

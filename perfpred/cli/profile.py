@@ -28,10 +28,9 @@ def command(out: Path, languages: str, name: str | None, as_json: bool, **parts:
     import pandas as pd
 
     from perfpred.features import build_profile
-    from perfpred.features.profile import MANIFEST
-    from perfpred.files import check_replaceable
+    from perfpred.outputs import PROFILE
 
-    check_replaceable(out, marker=MANIFEST)
+    PROFILE.check(out)
     listed = [language.strip() for language in languages.split(",") if language.strip()]
     profile = build_profile(name or out.resolve().name, languages=listed or None, **parts)
     profile.save(out)

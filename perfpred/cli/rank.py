@@ -103,21 +103,21 @@ def command(
 
     SCORES are harness results, tables, folders or catalogue names; by default, sib200/llms.
     """
-    from perfpred.files import check_not_input
+    from perfpred.outputs import RANKING
     from perfpred.ranking import DEFAULT_SCORES, rank
     from perfpred.scores import read_scores
 
     for path in out:
-        check_not_input(
-            path, *scores, *(file for each in scores for file in Path(each).rglob("*.csv"))
-        )
+        RANKING.check(path, *scores)
+    if plots:
+        from perfpred.report.rank_plots import check_plots, save_plots
+
+        check_plots(Path(plots))
     options["normalise"] |= bool(options["choices"])
     ranking = rank(read_scores(list(scores) or DEFAULT_SCORES, **reading), **options)
     for path in out:
         ranking.write(path, by)
     if plots:
-        from perfpred.report.rank_plots import save_plots
-
         save_plots(ranking, Path(plots))
     if as_json:
         print_json(_as_json(ranking, by))

@@ -29,10 +29,10 @@ def command(
     scores: str, out: str, targets: tuple[str, ...], reading: dict[str, Any], **options: Any
 ) -> None:
     """Write one page on what is measured, what is predicted, and how far to trust it."""
-    from perfpred.files import check_not_input
+    from perfpred.outputs import REPORT
     from perfpred.report import write_report
     from perfpred.scores import read_scores
 
-    check_not_input(out, scores)
+    REPORT.check(out, scores)
     write_report(read_scores(scores, **reading), out, targets=",".join(targets), **options)
     click.echo(f"Wrote {out}.")

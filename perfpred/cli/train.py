@@ -24,13 +24,12 @@ from perfpred.cli.reading import read_options
 @json_option
 def command(scores: str, out: str, reading: dict[str, Any], as_json: bool, **options: Any) -> None:
     """Fit a predictor to all the scores, and save it."""
-    from perfpred.files import check_replaceable
+    from perfpred.outputs import PREDICTOR
     from perfpred.predictors import train
-    from perfpred.predictors.storage import MANIFEST
     from perfpred.scores import read_scores
     from perfpred.scores.rows import counted
 
-    check_replaceable(out, marker=MANIFEST)
+    PREDICTOR.check(out)
     trained = train(read_scores(scores, **reading), **options)
     trained.save(out)
     name, table, profile = options["predictor"], trained.table, trained.profile.name

@@ -17,10 +17,11 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.features.facts import syntax_distance
 from perfpred.features.measure import Measure, pack, read_arrays, unpack, write_arrays
-from perfpred.files import new_folder, write_json
+from perfpred.files import write_json
+from perfpred.outputs import PROFILE
 
 FORMAT = 1
-MANIFEST = "profile.json"
+MANIFEST = PROFILE.manifest
 ARRAYS = "measures.npz"
 ENGLISH = "eng_Latn"
 COLUMNS = (
@@ -112,7 +113,7 @@ class Profile:
             "lists_pretraining": self.lists_pretraining,
             "sources": dict(self.sources),
         }
-        with new_folder(folder, marker=MANIFEST) as fresh:
+        with PROFILE.write(folder) as fresh:
             write_json(fresh / MANIFEST, manifest)
             write_arrays(fresh / ARRAYS, pack(self.measures))
 

@@ -12,7 +12,8 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.features import load_profile
-from perfpred.files import new_folder, write_json
+from perfpred.files import write_json
+from perfpred.outputs import PREDICTOR
 from perfpred.predictors.base import Predictor, State
 from perfpred.predictors.basis import Kind
 from perfpred.predictors.intervals import Calibration
@@ -36,7 +37,7 @@ def save_predictor(predictor: Predictor, folder: str | Path) -> None:
         },
         "fitted": predictor.state(),
     }
-    with new_folder(folder, marker=MANIFEST) as fresh:
+    with PREDICTOR.write(folder) as fresh:
         (fresh / BOOSTERS).mkdir()
         arrays: dict[str, Any] = {}
         write_json(fresh / STATE, _pack(state, arrays, fresh / BOOSTERS))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.files import write_csv, write_text
+from perfpred.outputs import RANKING
 from perfpred.ranking.export import to_latex, to_markdown, to_text
 from perfpred.ranking.significance import Friedman, find_cliques
 
@@ -108,12 +109,13 @@ class Ranking:
     def write(self, path: str | Path, by: str = "overall") -> None:
         """Write a table in the form that the file's ending names: `.md`, `.csv` or `.tex`."""
         ending = Path(path).suffix.lower()
-        if ending == ".csv":
-            write_csv(path, self.overall if by == "overall" else self.table(by))
-        elif ending in (".md", ".tex"):
-            write_text(path, self.to_markdown(by) if ending == ".md" else self.to_latex(by))
-        else:
+        if ending not in (".csv", ".md", ".tex"):
             raise InputError(f"Cannot tell the form of {path}. End its name in .md, .csv or .tex.")
+        with RANKING.write(path) as scratch:
+            if ending == ".csv":
+                write_csv(scratch, self.overall if by == "overall" else self.table(by))
+            else:
+                write_text(scratch, self.to_markdown(by) if ending == ".md" else self.to_latex(by))
 
     def _by(self, column: str) -> pd.DataFrame:
         cells = self.cells.rename(columns={"rank": "average_rank"}).assign(observations=1)

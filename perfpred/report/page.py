@@ -11,7 +11,8 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
-from perfpred.files import check_not_input, write_text
+from perfpred.files import write_text
+from perfpred.outputs import REPORT
 from perfpred.planning import PivotRanking, Plan
 from perfpred.predictors import ProfileSource
 from perfpred.report import gallery, rank_plots
@@ -54,7 +55,7 @@ def write_report(
     it lacks. `mix` and `threshold` are as in `predict`. A `budget` adds a plan for the targets on
     top of `mix`; a `plan` made with other options can be given instead.
     """
-    check_not_input(out, *(scores if isinstance(scores, list | tuple) else [scores]))
+    REPORT.check(out, *(scores if isinstance(scores, list | tuple) else [scores]))
     findings = gather(
         scores,
         model=model,
@@ -67,7 +68,8 @@ def write_report(
         coverage=coverage,
         seed=seed,
     )
-    write_text(out, _render(findings))
+    with REPORT.write(out) as scratch:
+        write_text(scratch, _render(findings))
     return findings
 
 

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from perfpred.files import new_file
+from perfpred.outputs import PLOT
 from perfpred.ranking import Ranking
 from perfpred.report.drawing import BLUE, COLOURS, MARKERS, frame
 
@@ -108,13 +108,19 @@ def rank_over_training(ranking: Ranking) -> Figure:
     return figure
 
 
+def check_plots(folder: Path) -> None:
+    """Refuse a folder that `save_plots` could not write to."""
+    for name in ("critical-difference", "heat-map", "rank-over-training"):
+        PLOT.check(folder / f"{name}.png")
+
+
 def save_plots(ranking: Ranking, folder: Path) -> list[Path]:
     """Write each plot that the ranking has data for as a PNG file; return their paths."""
     plots = {"critical-difference": critical_difference, "heat-map": heat_map}
     if not ranking.by_checkpoint.empty:
         plots["rank-over-training"] = rank_over_training
     for name, draw in plots.items():
-        with new_file(folder / f"{name}.png") as scratch:
+        with PLOT.write(folder / f"{name}.png") as scratch:
             draw(ranking).savefig(scratch, dpi=150)
     return [folder / f"{name}.png" for name in plots]
 

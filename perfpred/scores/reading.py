@@ -71,12 +71,6 @@ def read_quietly(sources: Sequence[Any], options: Options) -> ScoreTable:
     return replace(table, profile=rows.profile)
 
 
-def files_of(sources: Sequence[str]) -> list[Path]:
-    """The files that reading these paths or names may open, which no output should replace."""
-    paths = [entry.fetch() if (entry := _entry(source)) else Path(source) for source in sources]
-    return [file for path in paths for file in (path.rglob("*") if path.is_dir() else [path])]
-
-
 def _as_frame(scores: pd.Series) -> pd.DataFrame:
     """Scores indexed by language, as a row of a table or a `groupby` gives them."""
     return scores.to_frame(scores.name if names_metric(str(scores.name)) else "score")

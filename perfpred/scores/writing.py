@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.files import check_csv_name, write_csv
+from perfpred.files import write_csv
 from perfpred.languages import is_language, resolve
+from perfpred.outputs import SCORES
 from perfpred.scores.metrics import describe, find_scales
 from perfpred.scores.options import Options
 from perfpred.scores.readers.headers import is_summary
@@ -17,8 +18,8 @@ from perfpred.scores.table import ScoreTable
 
 def write_scores(table: ScoreTable, path: str | Path) -> None:
     """Write the long form as CSV, in the user's spelling and on the user's scale."""
-    check_csv_name(path)
-    write_csv(path, long_form(table))
+    with SCORES.write(path) as scratch:
+        write_csv(scratch, long_form(table))
 
 
 def long_form(table: ScoreTable) -> pd.DataFrame:

@@ -16,7 +16,8 @@ from mlflow.data.pandas_dataset import from_pandas
 from perfpred.errors import PerfpredError
 from perfpred.features import Profile
 from perfpred.files import safe_name, write_csv
-from perfpred.scores import CELL, ScoreTable, write_scores
+from perfpred.scores import CELL, ScoreTable
+from perfpred.scores.writing import long_form
 from perfpred.tracking.store import connect
 from perfpred.version import __version__
 
@@ -74,7 +75,7 @@ def describe_several(tables: Sequence[ScoreTable]) -> None:
 def log_scores(table: ScoreTable) -> None:
     """Keep the exact table with the run, as `scores.csv`."""
     with artifact("scores.csv") as path:
-        write_scores(table, path)
+        write_csv(path, long_form(table))
 
 
 def log_params(params: Mapping[str, Any]) -> None:

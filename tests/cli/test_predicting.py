@@ -45,7 +45,7 @@ def test_train_never_replaces_a_folder_that_it_did_not_write(cli, scores):
     assert scores.exists()
 
 
-@pytest.mark.parametrize("out", ["p.json", "p.xlsx", "saved/predictor.json"])
+@pytest.mark.parametrize("out", ["p.json", "p.xlsx", "saved/profile/measures.npz"])
 def test_predictions_go_to_no_misleading_name_and_not_over_the_predictor(
     cli, scores, tmp_path, out
 ):

@@ -75,7 +75,7 @@ def test_it_fine_tunes(cli, collect):
         (["--seeds", "x"], "not a valid integer"),
         (["--out", "scores.txt"], "must end in .csv"),
         (["--out", "en/test.csv"], "is an input"),
-        (["--out", "notes.csv"], "no record of perfpred's"),
+        (["--out", "notes.csv"], "is not a record"),
     ],
 )
 def test_it_refuses_before_any_work(options, message, cli, task, monkeypatch):
