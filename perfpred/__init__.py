@@ -11,10 +11,10 @@ from perfpred.version import __version__
 
 if TYPE_CHECKING:
     from perfpred.collect import collect_scores as collect_scores
+    from perfpred.collect.profiles import build_profile as build_profile
     from perfpred.evaluation import Evaluation as Evaluation
     from perfpred.evaluation import evaluate as evaluate
     from perfpred.evaluation.tuning import tune as tune
-    from perfpred.features import build_profile as build_profile
     from perfpred.planning import next_languages as next_languages
     from perfpred.planning import plan as plan
     from perfpred.predictors import TrainedPredictor as TrainedPredictor
@@ -30,7 +30,7 @@ _HOMES = {
     "Evaluation": "evaluation",
     "ScoreTable": "scores",
     "TrainedPredictor": "predictors",
-    "build_profile": "features",
+    "build_profile": "collect.profiles",
     "collect_scores": "collect",
     "datasets": "scores",
     "evaluate": "evaluation",

@@ -27,7 +27,7 @@ def command(out: Path, languages: str, name: str | None, as_json: bool, **parts:
     """
     import pandas as pd
 
-    from perfpred.features import build_profile
+    from perfpred.collect.profiles import build_profile
     from perfpred.outputs import PROFILE
 
     PROFILE.check(out)

@@ -3,7 +3,9 @@
 Every function takes sequences of language keys, and gives NaN for what is not known.
 """
 
-from perfpred.features.build import build_profile
+from typing import Any
+
+import perfpred
 from perfpred.features.builtin import builtin_name, load_profile, profile_names
 from perfpred.features.facts import (
     family_similarity,
@@ -16,7 +18,6 @@ from perfpred.features.profile import Profile
 
 __all__ = [
     "Profile",
-    "build_profile",
     "builtin_name",
     "family_similarity",
     "geographic_distance",
@@ -26,3 +27,10 @@ __all__ = [
     "syntax_distance",
     "typology_vectors",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`build_profile` is public here as well, though it measures, and so lives in `collect`."""
+    if name != "build_profile":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return perfpred.build_profile

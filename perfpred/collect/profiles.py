@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from perfpred.collect import EncoderSignals, measure_signals
+from perfpred.collect.signals import EncoderSignals, measure_signals
+from perfpred.collect.texts import SIB200_TEXT, folder_texts, plain_keys, sib200_texts
 from perfpred.errors import InputError
 from perfpred.features.builtin import GENERIC, load_profile
 from perfpred.features.measure import Measure
 from perfpred.features.profile import Profile
 from perfpred.features.sizes import Sizes, log_sizes, read_sizes
-from perfpred.features.texts import SIB200_TEXT, folder_texts, plain_keys, sib200_texts
 from perfpred.features.tokens import load_tokenizer, token_measures
 from perfpred.features.wals import wals_features, well_represented
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from perfpred.collect.profiles import signal_measures, size_measures
 from perfpred.collect.signals import EncoderSignals
+from perfpred.collect.texts import SIB200_TEXT, sib200_texts
 from perfpred.features import corpora
-from perfpred.features.build import signal_measures, size_measures
 from perfpred.features.builtin import GENERIC
 from perfpred.features.profile import Profile
 from perfpred.features.sizes import read_sizes
-from perfpred.features.texts import SIB200_TEXT, sib200_texts
 from perfpred.features.tokens import load_tokenizer, token_measures
 
 TOKENIZERS = {
