@@ -9,12 +9,14 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.scores.options import Options
 from perfpred.scores.readers import harness, mteb
-from perfpred.scores.rows import Rows
+from perfpred.scores.readers.raw import RawTable
 
 
-def merge(found: Sequence[Rows | harness.Result | mteb.TaskResult], options: Options) -> Rows:
+def merge(
+    found: Sequence[RawTable | harness.Result | mteb.TaskResult], options: Options
+) -> RawTable:
     """All rows together. The profile is kept if every table has the same one."""
-    parts = [each for each in found if isinstance(each, Rows)]
+    parts = [each for each in found if isinstance(each, RawTable)]
     if embedded := [each for each in found if isinstance(each, mteb.TaskResult)]:
         parts.append(mteb.combine(embedded))
     if results := [each for each in found if isinstance(each, harness.Result)]:
@@ -25,7 +27,7 @@ def merge(found: Sequence[Rows | harness.Result | mteb.TaskResult], options: Opt
         return parts[0]
     parts = _told_apart(parts)
     profiles = {part.profile for part in parts}
-    return Rows(
+    return RawTable(
         pd.concat([part.frame for part in parts], ignore_index=True),
         "scores",
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
@@ -34,14 +36,14 @@ def merge(found: Sequence[Rows | harness.Result | mteb.TaskResult], options: Opt
     )
 
 
-def _settled(results: list[harness.Result], options: Options) -> Rows:
+def _settled(results: list[harness.Result], options: Options) -> RawTable:
     reading = harness.settle(results, metric=options.metric, tasks=options.task_names)
     facts = pd.DataFrame(map(asdict, reading.metrics.values()), list(reading.metrics))
     rows = reading.rows.join(facts.rename(columns={"name": "metric"}), on="task")
-    return Rows(rows.rename(columns={"origin": "file"}), "results", reading.notes)
+    return RawTable(rows.rename(columns={"origin": "file"}), "results", reading.notes)
 
 
-def _told_apart(parts: list[Rows]) -> list[Rows]:
+def _told_apart(parts: list[RawTable]) -> list[RawTable]:
     """Each table with its own name as the task or model that it leaves unnamed.
 
     Otherwise `xnli.csv` and `xcopa.csv` would be averaged as repeats of each other.

@@ -13,16 +13,16 @@ from perfpred.scores import values
 from perfpred.scores.keys import convert, written_languages
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options
-from perfpred.scores.readers.documents import is_json, json_sheet, load_json
+from perfpred.scores.readers.documents import is_json, json_table, load_json
 from perfpred.scores.readers.grids import read_grids
 from perfpred.scores.readers.litmus import is_litmus, read_litmus
+from perfpred.scores.readers.raw import RawTable
 from perfpred.scores.readers.runs import (
     check_unambiguous,
     run_columns,
     with_amounts,
     with_checkpoints,
 )
-from perfpred.scores.readers.sheet import Sheet
 from perfpred.scores.rows import listed
 from perfpred.scores.table import CELL
 
@@ -54,19 +54,19 @@ def read_queries(
     """
     options = Options(columns=columns or {}, languages=languages or {})
     if isinstance(source, pd.DataFrame):
-        sheet, frame = Sheet.from_frame(source, "the data frame"), source.reset_index(drop=True)
+        table, frame = RawTable.from_frame(source, "the data frame"), source.reset_index(drop=True)
     else:
-        sheet = _sheet(Path(source), options)
-        frame = sheet.frame.reset_index(drop=True)
-    roles = sheet.roles(options)
-    if "target" not in roles or sheet.body.empty:
+        table = _table(Path(source), options)
+        frame = table.frame.reset_index(drop=True)
+    roles = table.roles(options)
+    if "target" not in roles or table.body.empty:
         raise InputError(
-            f"{sheet.name} needs a column headed target, with rows under it. "
-            f"Its headers are: {listed(sheet.headers)}."
+            f"{table.name} needs a column headed target, with rows under it. "
+            f"Its headers are: {listed(table.headers)}."
         )
-    check_unambiguous(sheet, roles, {"score", *options.columns})
-    rows = run_columns(sheet, with_amounts(sheet, roles, options))[0].assign(
-        target=sheet.text(roles["target"][0])
+    check_unambiguous(table, roles, {"score", *options.columns})
+    rows = run_columns(table, with_amounts(table, roles, options))[0].assign(
+        target=table.text(roles["target"][0])
     )
     rows = rows.assign(**{column: "" for column in CELL if column not in rows})
     rows = with_checkpoints(rows)
@@ -81,17 +81,17 @@ def read_queries(
     return Queries(frame, rows[CELL].astype(str).reset_index(drop=True), labels)
 
 
-def _sheet(path: Path, options: Options) -> Sheet:
+def _table(path: Path, options: Options) -> RawTable:
     if not path.exists() or path.is_dir():
         raise InputError(f"{path} is not a file. Give a CSV file with a target column.")
     if not is_json(path):
         grids = [grid for grid in read_grids(path).values() if not grid.empty]
         if len(grids) > 1:
             raise InputError(f"{path} holds {len(grids)} tables. Keep only the one of queries.")
-        return Sheet.from_grid(grids[0] if grids else pd.DataFrame(), str(path), options)
+        return RawTable.from_grid(grids[0] if grids else pd.DataFrame(), str(path), options)
     value = load_json(path)
     if not is_litmus(value):
-        return json_sheet(value, str(path))
+        return json_table(value, str(path))
     rows = read_litmus(value, str(path), options).frame
     given = [column for column in CELL if column == "target" or rows[column].ne("").any()]
-    return Sheet(str(path), given, rows.set_index("row")[given].set_axis(range(len(given)), axis=1))
+    return RawTable(rows.set_index("row")[given], str(path))

@@ -18,9 +18,9 @@ from perfpred.scores.merging import merge
 from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.readers.grids import WORKBOOKS
-from perfpred.scores.readers.layouts import Found, read_file, read_sheet, stem
-from perfpred.scores.readers.sheet import NotScores, Sheet
-from perfpred.scores.rows import Rows, listed
+from perfpred.scores.readers.layouts import Found, read_file, read_table, stem
+from perfpred.scores.readers.raw import NotScores, RawTable
+from perfpred.scores.rows import listed
 from perfpred.scores.table import ScoreTable
 from perfpred.scores.writing import long_form
 
@@ -93,10 +93,10 @@ def _read(source: Any, number: int, options: Options, notes: list[str]) -> list[
     """What one source holds. Its `number` among several tells apart those that have no path."""
     suffix = f" {number}" if number else ""
     if isinstance(source, ScoreTable):
-        found = read_sheet(Sheet.from_frame(long_form(source), source.name + suffix), Options())
+        found = read_table(RawTable.from_frame(long_form(source), source.name + suffix), Options())
         return _changed(found, notes=source.notes, profile=source.profile)
     if isinstance(source, pd.DataFrame):
-        return read_sheet(Sheet.from_frame(source, f"DataFrame{suffix}"), options)
+        return read_table(RawTable.from_frame(source, f"DataFrame{suffix}"), options)
     if not isinstance(source, str | os.PathLike) or source == "":
         raise InputError(f"Cannot read scores from {source!r:.60}. Give a path or a data frame.")
     if entry := _entry(source):
@@ -112,7 +112,7 @@ def _read_entry(entry: Entry, name: str, options: Options, notes: list[str]) -> 
     if entry.column:
         options = replace(options, columns={"score": entry.column})
     found = _read_path(entry.fetch(), name, options, notes)
-    if not isinstance(found[0], Rows):
+    if not isinstance(found[0], RawTable):
         return found
     frame = found[0].frame.assign(**entry.facts)
     return _changed(found, frame=frame, name=name, profile=entry.profile)

@@ -1,28 +1,12 @@
-"""Scores as a reader finds them, and the words for pointing at them."""
+"""The words for pointing at raw rows, in errors and notes."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError
-
-
-@dataclass(frozen=True)
-class Rows:
-    """The raw rows of one file or sheet, with the columns that `build_table` takes.
-
-    `meanings` are the languages that the file itself gives for its spellings. `profile` is that
-    of `ScoreTable`.
-    """
-
-    frame: pd.DataFrame
-    name: str
-    notes: tuple[str, ...] = ()
-    meanings: Mapping[str, str] = field(default_factory=dict)
-    profile: str | None = None
 
 
 def place(row: pd.Series) -> str:

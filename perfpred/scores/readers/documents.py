@@ -9,7 +9,7 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.scores import limits
 from perfpred.scores.readers.grids import read_text
-from perfpred.scores.readers.sheet import NotScores, Sheet
+from perfpred.scores.readers.raw import NotScores, RawTable
 
 
 def is_json(path: Path) -> bool:
@@ -27,8 +27,8 @@ def load_json(path: Path) -> Any:
     return _parse(text, str(path))
 
 
-def json_sheet(value: Any, name: str) -> Sheet:
-    """The sheet of a list of records, or of `{"en": 0.7}` or `{"model": {"en": 0.7}}`."""
+def json_table(value: Any, name: str) -> RawTable:
+    """The table of a list of records, or of `{"en": 0.7}` or `{"model": {"en": 0.7}}`."""
     items = list(value.values()) if isinstance(value, dict) else value
     if isinstance(value, dict) and items and not any(isinstance(i, dict | list) for i in items):
         value = items = [value]
@@ -37,7 +37,7 @@ def json_sheet(value: Any, name: str) -> Sheet:
     width = len({key for item in items for key in item})
     limits.check(width * len(items), limits.FIELDS, "cells", name)
     labels = list(value) if isinstance(value, dict) else None
-    return Sheet.from_frame(pd.DataFrame(list(map(_as_text, items)), labels, dtype=object), name)
+    return RawTable.from_frame(pd.DataFrame(list(map(_as_text, items)), labels, dtype=object), name)
 
 
 def _as_text(record: dict[str, Any]) -> dict[str, str]:

@@ -7,7 +7,8 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.scores.options import Options
 from perfpred.scores.readers.long import without_summaries
-from perfpred.scores.rows import Rows, listed
+from perfpred.scores.readers.raw import RawTable
+from perfpred.scores.rows import listed
 
 _MIX, _SCORES = "train_config", "eval_results"
 
@@ -18,7 +19,7 @@ def is_litmus(value: Any) -> bool:
     return any(isinstance(run, dict) and (_MIX in run or _SCORES in run) for run in runs)
 
 
-def read_litmus(value: Any, name: str, options: Options) -> Rows:
+def read_litmus(value: Any, name: str, options: Options) -> RawTable:
     """The rows of runs such as `{"train_config": {"en": 100}, "eval_results": {"sw": 0.7}}`."""
     runs = value if isinstance(value, list) else [value]
     records, extras = [], []
@@ -35,4 +36,4 @@ def read_litmus(value: Any, name: str, options: Options) -> Rows:
     notes = [f"Read {name} as LITMUS JSON."]
     if left := extras + summaries:
         notes.append(f"Left out keys that are not scores: {listed(left)}.")
-    return Rows(rows, name, tuple(notes))
+    return RawTable(rows, name, tuple(notes))

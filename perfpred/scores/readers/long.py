@@ -11,6 +11,7 @@ from perfpred.scores.keys import convert
 from perfpred.scores.metrics import cost_in, names_metric, words
 from perfpred.scores.options import Options
 from perfpred.scores.readers.headers import is_summary, is_summary_row
+from perfpred.scores.readers.raw import NotScores, RawTable
 from perfpred.scores.readers.runs import (
     check_pivots,
     check_repeats,
@@ -18,8 +19,7 @@ from perfpred.scores.readers.runs import (
     run_columns,
     with_amounts,
 )
-from perfpred.scores.readers.sheet import NotScores, Sheet
-from perfpred.scores.rows import Rows, listed
+from perfpred.scores.rows import listed
 
 _FACTS = ("metric", "stderr", "repeats", "chance", "scale")
 _FLAGS = ("higher_is_better", "bounded")
@@ -38,42 +38,42 @@ _ASIDES = {
 _ASIDES |= {"support", "articles", "sentences", "time", "runtime", "seconds", "latency", "year"}
 
 
-def read_long(sheet: Sheet, roles: dict[str, list[int]], options: Options) -> Rows:
-    """The rows of a sheet with a column of targets, and one of scores or one per model."""
-    check_unambiguous(sheet, roles, options.columns)
-    roles = with_amounts(sheet, roles, options) if "score" in roles else roles
-    cells, used = run_columns(sheet, roles)
-    cells["target"] = sheet.text(roles["target"][0])
+def read_long(table: RawTable, roles: dict[str, list[int]], options: Options) -> RawTable:
+    """The rows of a table with a column of targets, and one of scores or one per model."""
+    check_unambiguous(table, roles, options.columns)
+    roles = with_amounts(table, roles, options) if "score" in roles else roles
+    cells, used = run_columns(table, roles)
+    cells["target"] = table.text(roles["target"][0])
     facts = {role: roles[role][0] for role in (*_FACTS, *_FLAGS, "read_as") if role in roles}
     used += [roles["target"][0], *facts.values()]
-    others = [c for c in range(len(sheet.headers)) if c not in used + roles.get("ignore", [])]
-    scores = _score_columns(sheet, roles, others, options)
+    others = [c for c in range(len(table.headers)) if c not in used + roles.get("ignore", [])]
+    scores = _score_columns(table, roles, others, options)
     unused = [column for column in others if column not in scores]
 
     cells, summaries = without_summaries(cells, options.languages)
     if "metric" in facts:
-        cells["metric"] = sheet.text(facts["metric"])
-    check_repeats(sheet, cells, roles, unused)
+        cells["metric"] = table.text(facts["metric"])
+    check_repeats(table, cells, roles, unused)
     for role in facts.keys() & _FACTS[1:]:
-        cells[role] = sheet.body[facts[role]]
+        cells[role] = table.body[facts[role]]
     for role in facts.keys() & _FLAGS:
         truths = {"true": 1.0, "1": 1.0, "yes": 1.0, "false": 0.0, "0": 0.0, "no": 0.0}
-        cells[role] = sheet.text(facts[role]).astype(str).str.lower().map(truths)
-    parts = [cells.assign(score=sheet.body[column], **named) for column, named in scores.items()]
+        cells[role] = table.text(facts[role]).astype(str).str.lower().map(truths)
+    parts = [cells.assign(score=table.body[column], **named) for column, named in scores.items()]
     rows = pd.concat(parts, ignore_index=True)
     check_pivots(rows, roles)
 
     shown = {role: columns for role, columns in roles.items() if columns[0] in used}
-    taken = [f"{r} = {listed(map(sheet.label, c))}" for r, c in (shown | {"score": scores}).items()]
-    notes = [f"Read {sheet.name} as a row per target: {'; '.join(taken)}.", *sheet.notes]
+    taken = [f"{r} = {listed(map(table.label, c))}" for r, c in (shown | {"score": scores}).items()]
+    notes = [f"Read {table.name} as a row per target: {'; '.join(taken)}.", *table.notes]
     if left := unused + roles.get("ignore", []):
-        notes.append(f"Left out columns that are not scores: {listed(map(sheet.label, left))}.")
+        notes.append(f"Left out columns that are not scores: {listed(map(table.label, left))}.")
     if summaries:
         notes.append(f"Left out rows that sum up others: {listed(summaries)}.")
     meanings = (
-        _meanings(cells.assign(read_as=sheet.text(facts["read_as"]))) if "read_as" in facts else {}
+        _meanings(cells.assign(read_as=table.text(facts["read_as"]))) if "read_as" in facts else {}
     )
-    return Rows(rows, sheet.name, tuple(notes), meanings)
+    return RawTable(rows, table.name, tuple(notes), meanings)
 
 
 def without_summaries(
@@ -92,12 +92,12 @@ def without_summaries(
 
 
 def _score_columns(
-    sheet: Sheet, roles: dict[str, list[int]], others: list[int], options: Options
+    table: RawTable, roles: dict[str, list[int]], others: list[int], options: Options
 ) -> dict[int, dict[str, str]]:
     """The columns of scores, each with the model, task or metric that its header names."""
-    headers = sheet.headers
+    headers = table.headers
     free = [c for c in others if headers[c] and c not in roles.get("size", [])]
-    numeric = [c for c in free if sheet.is_numeric(c) and not sheet.is_index(c)]
+    numeric = [c for c in free if table.is_numeric(c) and not table.is_index(c)]
     numeric = [c for c in numeric if not _is_aside(headers[c])] or [
         c for c in numeric if names_metric(headers[c]) or words(headers[c]) in (["mean"], ["avg"])
     ]
@@ -106,13 +106,13 @@ def _score_columns(
     plain = None if asked and "score" not in options.columns else roles.get("score")
     columns = plain or asked or (numeric if options.rows else measured) or numeric
     if not columns:
-        raise NotScores(f"{sheet.name} has no column of scores. Name it with --column score=NAME.")
+        raise NotScores(f"{table.name} has no column of scores. Name it with --column score=NAME.")
     if (
         not plain
         and {"correct", "total"} <= {header.lower() for header in headers}
         and not measured
     ):
-        raise InputError(f"{sheet.name} has counts. Add a score column, of correct / total.")
+        raise InputError(f"{table.name} has counts. Add a score column, of correct / total.")
     if len(columns) == 1 and not options.rows:
         header = headers[columns[0]]
         named = "metric" not in roles and (names_metric(header) or cost_in(header))
@@ -129,7 +129,7 @@ def _score_columns(
         ambiguous = columns == measured and not options.rows
     if ambiguous or role in roles:
         raise InputError(
-            f"{sheet.name}: the score could be {listed(headers[c] for c in columns)}. "
+            f"{table.name}: the score could be {listed(headers[c] for c in columns)}. "
             "Choose with --column score=NAME."
         )
     return {c: named | {"column": headers[c]} for c, named in names.items()}

@@ -13,7 +13,8 @@ from perfpred.errors import InputError
 from perfpred.languages import is_language
 from perfpred.scores.options import Options, as_list
 from perfpred.scores.pairs import Pair, place_pairs
-from perfpred.scores.rows import Rows, note
+from perfpred.scores.readers.raw import RawTable
+from perfpred.scores.rows import note
 
 _SPLITS = ("test", "devtest", "dev", "validation", "train")
 _REVISION = re.compile("[0-9a-f]{40}|no_revision_available|external")
@@ -79,7 +80,7 @@ def read_results(document: dict[str, Any], path: Path, metric: str | None) -> Ta
     return TaskResult(path, *owner, task, split, scores, metrics)
 
 
-def combine(results: Sequence[TaskResult]) -> Rows:
+def combine(results: Sequence[TaskResult]) -> RawTable:
     """The rows of all files. A task's direction, split or subset follows a colon in its name."""
     notes: list[str] = []
     runs = Counter((m, task) for m, task, _ in {(r.model, r.task, r.revision) for r in results})
@@ -114,7 +115,7 @@ def combine(results: Sequence[TaskResult]) -> Rows:
     frame = pd.DataFrame(
         rows, columns=["model", "metric", "file", "row", "task", "target", "score"]
     )
-    return Rows(frame.assign(scale=1.0, higher_is_better=True), "results", tuple(notes))
+    return RawTable(frame.assign(scale=1.0, higher_is_better=True), "results", tuple(notes))
 
 
 def _owner(path: Path) -> tuple[str, str] | None:

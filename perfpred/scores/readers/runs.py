@@ -12,7 +12,7 @@ from perfpred.scores.keys import convert
 from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.readers.headers import heading, is_summary, is_summary_row
-from perfpred.scores.readers.sheet import Sheet
+from perfpred.scores.readers.raw import RawTable
 from perfpred.scores.rows import listed, place, refuse
 
 _ALSO_ABBREVIATIONS = {"bs", "id", "min", "no", "sd", "se", "ter", "wer", "ppl"}
@@ -20,55 +20,55 @@ _INCIDENTAL = r"date|time|note|comment|host|job|std|^column "
 _OF_MODEL = r"param|^(model.)?size|variant|quant|^(section|setting|lr)$"
 
 
-def check_unambiguous(sheet: Sheet, roles: dict[str, list[int]], named: Collection[str]) -> None:
+def check_unambiguous(table: RawTable, roles: dict[str, list[int]], named: Collection[str]) -> None:
     """Refuse two columns for one role, unless the options have `named` them."""
     for role, columns in roles.items():
         if len(columns) > 1 and role not in ("seed", "stderr") and role not in named:
             raise InputError(
-                f"{sheet.name}: the {role} could be {' or '.join(map(sheet.label, columns[:5]))}. "
+                f"{table.name}: the {role} could be {' or '.join(map(table.label, columns[:5]))}. "
                 f"Choose with --column {role}=NAME."
             )
 
 
 def with_amounts(
-    sheet: Sheet, roles: dict[str, list[int]], options: Options
+    table: RawTable, roles: dict[str, list[int]], options: Options
 ) -> dict[str, list[int]]:
     """The roles, with `amounts` where a long table gives its mixes as a column per pivot."""
     taken = {column for columns in roles.values() for column in columns}
     pivots = [
         column
-        for column, header in enumerate(sheet.headers)
+        for column, header in enumerate(table.headers)
         if column not in taken and heading(header, options.languages).language == header != ""
-        if sheet.is_numeric(column) and not sheet.is_index(column)
+        if table.is_numeric(column) and not table.is_index(column)
     ]
-    telling = {sheet.headers[column].lower() for column in pivots} - _ALSO_ABBREVIATIONS
+    telling = {table.headers[column].lower() for column in pivots} - _ALSO_ABBREVIATIONS
     has_mix = "mix" in roles or "pivot" in roles
     return roles | {"amounts": pivots} if len(telling) > 1 and not has_mix else roles
 
 
-def run_columns(sheet: Sheet, roles: dict[str, list[int]]) -> tuple[pd.DataFrame, list[int]]:
+def run_columns(table: RawTable, roles: dict[str, list[int]]) -> tuple[pd.DataFrame, list[int]]:
     """Each row's place, and the columns that name its run and repeat; and the columns used."""
-    rows = pd.DataFrame({"file": sheet.name, "row": sheet.body.index}, sheet.body.index)
+    rows = pd.DataFrame({"file": table.name, "row": table.body.index}, table.body.index)
     used: list[str] = [
         role for role in ("model", "task", "checkpoint", "seed", "mix") if role in roles
     ]
     for role in used:
-        rows[role] = sheet.joined(roles[role])
-    if "shots" in roles and (shots := sheet.text(roles["shots"][0])).nunique() > 1:
+        rows[role] = table.joined(roles[role])
+    if "shots" in roles and (shots := table.text(roles["shots"][0])).nunique() > 1:
         suffix = values.each(shots, lambda n: n and f" ({n.removesuffix('-shot')}-shot)")
         task = rows["task"].astype(str) if "task" in rows else "task"
         rows["task"] = task + suffix.astype(str)
         used.append("shots")
     if "pivot" in roles and "mix" not in roles:
-        rows["mix"] = sheet.text(roles["pivot"][0])
+        rows["mix"] = table.text(roles["pivot"][0])
         used.append("pivot")
-        if "size" in roles and not _is_test_size(sheet, roles):
-            rows["mix"] = rows["mix"].astype(str) + "\n" + sheet.text(roles["size"][0]).astype(str)
+        if "size" in roles and not _is_test_size(table, roles):
+            rows["mix"] = rows["mix"].astype(str) + "\n" + table.text(roles["size"][0]).astype(str)
             rows["mix"] = values.each(rows["mix"], convert(rows, "mix", _pair_up).__getitem__)
             used.append("size")
     if "amounts" in roles:
         parts = (
-            f"{sheet.headers[c]}:" + sheet.text(c).astype(str).replace("", "0")
+            f"{table.headers[c]}:" + table.text(c).astype(str).replace("", "0")
             for c in roles["amounts"]
         )
         rows["mix"] = reduce(lambda mix, part: mix + ";" + part, parts)
@@ -95,22 +95,22 @@ def check_pivots(rows: pd.DataFrame, roles: dict[str, list[int]]) -> None:
 
 
 def check_repeats(
-    sheet: Sheet, cells: pd.DataFrame, roles: dict[str, list[int]], unused: list[int]
+    table: RawTable, cells: pd.DataFrame, roles: dict[str, list[int]], unused: list[int]
 ) -> None:
     """Refuse to average rows that a column of unknown meaning, such as `split`, tells apart."""
-    factors = [c for c in unused if not re.search(_INCIDENTAL, sheet.label(c).lower())]
+    factors = [c for c in unused if not re.search(_INCIDENTAL, table.label(c).lower())]
     if not factors:
         return
     keys = cells.drop(columns="row")
     repeated = keys.duplicated()
     for column in factors if repeated.any() else []:
-        name, factor = sheet.label(column), sheet.text(column)[cells.index]
+        name, factor = table.label(column), table.text(column)[cells.index]
         explained = repeated & ~keys.assign(factor=factor).duplicated()
         role = "model" if "model" in roles and re.search(_OF_MODEL, name.lower()) else "task"
         if explained.any() and not (
-            is_summary(name) or names_metric(name) or sheet.is_index(column)
+            is_summary(name) or names_metric(name) or table.is_index(column)
         ):
-            apart = [f"--column '{role}={sheet.label(c)}'" for c in [*roles.get(role, []), column]]
+            apart = [f"--column '{role}={table.label(c)}'" for c in [*roles.get(role, []), column]]
             raise InputError(
                 f"{place(cells[explained].iloc[0])}: this repeats an earlier row but for {name!r} "
                 f"({listed(factor.unique(), 3)}). Average them with --column 'seed={name}', or "
@@ -118,11 +118,11 @@ def check_repeats(
             )
 
 
-def _is_test_size(sheet: Sheet, roles: dict[str, list[int]]) -> bool:
+def _is_test_size(table: RawTable, roles: dict[str, list[int]]) -> bool:
     """Whether a column that is headed just `size` goes with the target, and not with the pivot."""
-    if "target" not in roles or sheet.headers[roles["size"][0]].lower() != "size":
+    if "target" not in roles or table.headers[roles["size"][0]].lower() != "size":
         return False
-    sizes, targets = sheet.text(roles["size"][0]), sheet.text(roles["target"][0])
+    sizes, targets = table.text(roles["size"][0]), table.text(roles["target"][0])
     return sizes.nunique() > 1 and sizes.groupby(targets).nunique().max() == 1
 
 

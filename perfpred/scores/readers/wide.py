@@ -19,9 +19,9 @@ from perfpred.scores.readers.headers import (
     role_of,
 )
 from perfpred.scores.readers.long import without_summaries
+from perfpred.scores.readers.raw import RawTable
 from perfpred.scores.readers.runs import check_pivots, check_repeats, check_unambiguous, run_columns
-from perfpred.scores.readers.sheet import Sheet
-from perfpred.scores.rows import Rows, listed
+from perfpred.scores.rows import listed
 
 _PIVOT_WORDS = {"pivot", "source", "src", "train", "trained", "training"}
 _TARGET_WORDS = {"target", "targets", "tgt", "trg", "test", "eval"}
@@ -34,103 +34,103 @@ _LOOKALIKES = [
 
 
 def language_columns(
-    sheet: Sheet, roles: dict[str, list[int]], options: Options
+    table: RawTable, roles: dict[str, list[int]], options: Options
 ) -> dict[int, Heading]:
     """The columns that a language heads. A bare `stderr` belongs to the column before it."""
     named = {c for role in options.columns for c in roles[role]}
-    headers = {header.lower() for header in sheet.headers}
+    headers = {header.lower() for header in table.headers}
     summaries = {code for signs, codes in _LOOKALIKES if {*signs} <= headers for code in codes}
     found: dict[int, Heading] = {}
-    for column, header in enumerate(sheet.headers):
+    for column, header in enumerate(table.headers):
         if column in named or header.lower() in summaries - options.languages.keys():
             continue
         parts = heading(header, options.languages)
         if parts.is_stderr and not parts.language and column - 1 in found:
             found[column] = replace(found[column - 1], is_stderr=True)
-        elif parts.language and not sheet.is_index(column):
+        elif parts.language and not table.is_index(column):
             found[column] = parts
     # A column of words is not a language's, unless it is a faulty one among the others.
-    scored = [column for column in found if not sheet.is_text(column)]
+    scored = [column for column in found if not table.is_text(column)]
     span = range(scored[0], scored[-1] + 1) if scored else ()
     return {column: parts for column, parts in found.items() if column in span}
 
 
-def task_columns(sheet: Sheet) -> dict[int, Heading]:
+def task_columns(table: RawTable) -> dict[int, Heading]:
     """The columns headed by a task and a language, as in `xnli_de`, if there are several."""
     found = {}
-    for column, header in enumerate(sheet.headers):
+    for column, header in enumerate(table.headers):
         name, is_stderr = header.removesuffix("_stderr"), header.endswith("_stderr")
         task, language = split_task_name(name.replace(" ", "_"))
-        if language and sheet.is_numeric(column) and not sheet.is_index(column):
+        if language and table.is_numeric(column) and not table.is_index(column):
             found[column] = Heading(language, is_stderr=is_stderr, task=task)
     return found if len({parts.language for parts in found.values()}) > 1 else {}
 
 
 def read_wide(
-    sheet: Sheet, roles: dict[str, list[int]], found: dict[int, Heading], options: Options
-) -> Rows:
-    """The rows of a sheet with the language columns `found`."""
+    table: RawTable, roles: dict[str, list[int]], found: dict[int, Heading], options: Options
+) -> RawTable:
+    """The rows of a table with the language columns `found`."""
     roles = {role: kept for role, c in roles.items() if (kept := [i for i in c if i not in found])}
-    roles, orientation = _orient(sheet, roles, found, options)
-    check_unambiguous(sheet, roles, options.columns)
-    runs, used = run_columns(sheet, roles)
+    roles, orientation = _orient(table, roles, found, options)
+    check_unambiguous(table, roles, options.columns)
+    runs, used = run_columns(table, roles)
     for role in roles.keys() & {"target", "metric"}:
-        runs[role] = sheet.text(roles[role][0])
+        runs[role] = table.text(roles[role][0])
         used += roles[role]
     if "model" in runs:
         runs["model"] = _with_bases(runs["model"].astype(str))
     runs, summaries = without_summaries(runs, options.languages)
-    if len(runs) > 1 and not any(sheet.text(column).ne("").any() for column in used):
+    if len(runs) > 1 and not any(table.text(column).ne("").any() for column in used):
         raise InputError(
-            f"{sheet.name}: its rows have no names. Add a model, pivot or seed column."
+            f"{table.name}: its rows have no names. Add a model, pivot or seed column."
         )
-    left = [c for c in range(len(sheet.headers)) if c not in found and c not in used]
+    left = [c for c in range(len(table.headers)) if c not in found and c not in used]
     unknown = [column for column in left if column not in roles.get("ignore", [])]
     # A slip such as `jp` stays, so that it is refused with a suggestion and not left out.
-    slips = [c for c in unknown if not role_of(sheet.headers[c]) and _is_slip(sheet, c)]
-    found = found | {column: Heading(sheet.headers[column]) for column in slips}
-    check_repeats(sheet, runs, roles, [c for c in unknown if c not in slips])
+    slips = [c for c in unknown if not role_of(table.headers[c]) and _is_slip(table, c)]
+    found = found | {column: Heading(table.headers[column]) for column in slips}
+    check_repeats(table, runs, roles, [c for c in unknown if c not in slips])
 
-    rows = _melt(sheet, runs, found, "mix" if orientation == "targets" else "target")
+    rows = _melt(table, runs, found, "mix" if orientation == "targets" else "target")
     check_pivots(rows, roles)
     across = "pivots" if orientation == "targets" else "targets"
-    notes = [f"Read {sheet.name} with {orientation} as rows and {across} as columns.", *sheet.notes]
+    notes = [f"Read {table.name} with {orientation} as rows and {across} as columns.", *table.notes]
     if orientation != "models" and not options.rows:
         notes[0] += f" --rows {across} reads it the other way round."
     if left:
-        notes.append(f"Left out columns that are not languages: {listed(map(sheet.label, left))}.")
+        notes.append(f"Left out columns that are not languages: {listed(map(table.label, left))}.")
     if summaries:
         notes.append(f"Left out rows that sum up others: {listed(summaries)}.")
-    return Rows(rows, sheet.name, tuple(notes))
+    return RawTable(rows, table.name, tuple(notes))
 
 
 def _orient(
-    sheet: Sheet, roles: dict[str, list[int]], found: dict[int, Heading], options: Options
+    table: RawTable, roles: dict[str, list[int]], found: dict[int, Heading], options: Options
 ) -> tuple[dict[str, list[int]], str]:
     """The roles, with one for the column of row labels, and what the rows are."""
     if (
         roles.keys() == {"seed"}
         and "seed" not in options.columns
-        and sheet.is_text(roles["seed"][0])
+        and table.is_text(roles["seed"][0])
     ):
         roles = {"model": roles["seed"]}  # Runs with names, and nothing else to tell them apart.
     spoken_for = {c for role, columns in roles.items() if role != "target" for c in columns}
-    free = [c for c in range(len(sheet.headers)) if c not in found and c not in spoken_for]
-    texts = [c for c in free if sheet.is_text(c) and (c < min(found) or not spoken_for)]
-    if not spoken_for and 0 in free and not sheet.is_index(0) and not _is_slip(sheet, 0):
-        texts += [] if is_summary(sheet.headers[0]) else [0]
+    free = [c for c in range(len(table.headers)) if c not in found and c not in spoken_for]
+    texts = [c for c in free if table.is_text(c) and (c < min(found) or not spoken_for)]
+    if not spoken_for and 0 in free and not table.is_index(0) and not _is_slip(table, 0):
+        texts += [] if is_summary(table.headers[0]) else [0]
     labels = next(iter(roles.get("pivot") or roles.get("target") or texts), None)
     if labels is None or "mix" in roles:
         return roles, "pivots" if "mix" in roles else "models"
 
-    corner = set(words(re.split(r"[\\/]", sheet.headers[labels])[0]))
+    corner = set(words(re.split(r"[\\/]", table.headers[labels])[0]))
     stated = "pivot" in roles or "target" in roles
     # Beside a column of models, one of remarks may hold words that are codes: new, old, sft.
     possible = "model" not in roles or not corner or corner & (_PIVOT_WORDS | _TARGET_WORDS)
     orientation: str
     if options.rows:
         orientation = options.rows
-    elif stated or (possible and sheet.holds_languages(labels, options.languages)):
+    elif stated or (possible and table.holds_languages(labels, options.languages)):
         orientation = "targets" if corner & _TARGET_WORDS and "pivot" not in roles else "pivots"
     else:
         orientation = "models"
@@ -147,20 +147,22 @@ def _with_bases(models: pd.Series) -> pd.Series:
     return models.mask(added & (full.groupby(models).transform("nunique") > 1), full)
 
 
-def _melt(sheet: Sheet, runs: pd.DataFrame, found: dict[int, Heading], role: str) -> pd.DataFrame:
+def _melt(
+    table: RawTable, runs: pd.DataFrame, found: dict[int, Heading], role: str
+) -> pd.DataFrame:
     """A row for each run and language column, with the language as `role`."""
     scored = {column: parts for column, parts in found.items() if not parts.is_stderr}
     for parts, count in Counter(scored.values()).items():
         if count > 1:
             raise InputError(
-                f"{sheet.name} has {count} columns for {parts.language!r}. Keep one, or put "
+                f"{table.name} has {count} columns for {parts.language!r}. Keep one, or put "
                 "the metric in each header, as in 'en_acc' and 'en_f1'."
             )
     errors = {replace(parts, is_stderr=False): c for c, parts in found.items() if parts.is_stderr}
-    cells = sheet.body.loc[runs.index].to_numpy(dtype=object)
+    cells = table.body.loc[runs.index].to_numpy(dtype=object)
     rows = runs.loc[runs.index.repeat(len(scored))].reset_index(drop=True)
     across = {role: [parts.language for parts in scored.values()]}
-    across["column"] = [sheet.headers[column] for column in scored]
+    across["column"] = [table.headers[column] for column in scored]
     for name in ("metric", "task"):
         if any(labels := [getattr(parts, name) for parts in scored.values()]):
             across[name] = labels
@@ -173,6 +175,6 @@ def _melt(sheet: Sheet, runs: pd.DataFrame, found: dict[int, Heading], role: str
     return rows
 
 
-def _is_slip(sheet: Sheet, column: int) -> bool:
-    header = sheet.headers[column]
-    return sheet.is_numeric(column) and not sheet.is_index(column) and resembles_language(header)
+def _is_slip(table: RawTable, column: int) -> bool:
+    header = table.headers[column]
+    return table.is_numeric(column) and not table.is_index(column) and resembles_language(header)

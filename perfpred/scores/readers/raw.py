@@ -1,8 +1,8 @@
-"""A table with its header found and its columns given roles."""
+"""The one type for a table that is not yet validated."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,25 +22,28 @@ _ZERO_SHOT = re.compile(r"(zero|0)[-_ ]?shot", re.IGNORECASE)
 
 
 class NotScores(InputError):
-    """A sheet or file that has the shape of no score table."""
+    """A table or file that has the shape of no score table."""
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """`body` has a column per position in `headers`, and the file's row numbers as its index.
+class RawTable:
+    """Cells as the user wrote them, under their headers, with the file's row numbers as the index.
 
-    `title` is the text above the header.
+    A reader turns one in any layout into one in the long form, whose headers are the columns that
+    `build_table` takes. `title` is the text above the header. `meanings` are the languages that
+    the file itself gives for its spellings. `profile` is that of `ScoreTable`.
     """
 
+    frame: pd.DataFrame
     name: str
-    headers: list[str]
-    body: pd.DataFrame
     notes: tuple[str, ...] = ()
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    profile: str | None = None
     title: str = ""
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, name: str) -> "Sheet":
-        """The sheet of a data frame. An index of names counts as a column."""
+    def from_frame(cls, frame: pd.DataFrame, name: str) -> "RawTable":
+        """The table of a data frame. An index of names counts as a column."""
         if any(frame.index.names) or frame.index.dtype.kind not in "iu":
             names = [level or "" for level in frame.index.names]
             frame = frame.reset_index(names=names, allow_duplicates=True)
@@ -49,12 +52,11 @@ class Sheet:
             for header in frame.columns
         ]
         headers = ["" if header.startswith("Unnamed: ") else header.strip() for header in headers]
-        body = frame.set_axis(range(len(headers)), axis=1).set_axis(range(1, len(frame) + 1))
-        return cls(name, headers, body)
+        return cls(frame.set_axis(headers, axis=1).set_axis(range(1, len(frame) + 1)), name)
 
     @classmethod
-    def from_grid(cls, grid: pd.DataFrame, name: str, options: Options) -> "Sheet":
-        """The sheet in a grid of text, less titles, empty rows, comments and repeated headers."""
+    def from_grid(cls, grid: pd.DataFrame, name: str, options: Options) -> "RawTable":
+        """The table in a grid of text, less titles, empty rows, comments and repeated headers."""
         filled = grid.ne("")
         grid = grid.loc[filled.any(axis=1), filled.any()]
         if grid.empty:
@@ -75,26 +77,31 @@ class Sheet:
             remark |= alone & (sections is not None)
         skipped = [*grid.index[:at], *body.index[remark | repeated]]
         notes = [f"Left out text around the table of {name}: row {listed(skipped)}."]
-        sheet = cls(
-            name, headers, body[~(remark | repeated)], tuple(notes if skipped else ()), title
-        )
+        frame = body[~(remark | repeated)].set_axis(headers, axis=1)
+        table = cls(frame, name, tuple(notes if skipped else ()), title=title)
         if _NUMBER.fullmatch(headers[-1]) and any(map(_is_label, headers[:-1])):
             raise InputError(f"{name}, row {grid.index[at]}: add a header, such as target,score.")
         last = len(headers) - 1
-        if not headers[last] and sheet.is_numeric(last):
+        if not headers[last] and table.is_numeric(last):
             raise InputError(
-                f"{name}, row {sheet.body[last].ne('').idxmax()}: it has more cells than the "
+                f"{name}, row {table.body[last].ne('').idxmax()}: it has more cells than the "
                 "header. Give each column a header, and quote a cell that has a comma."
             )
         if sections is None:
-            return sheet
-        body = sheet.body.join(sections.rename(len(headers)))
-        return replace(sheet, headers=[*headers, "section"], body=body)
+            return table
+        return replace(
+            table, frame=pd.concat([frame, sections[frame.index].rename("section")], axis=1)
+        )
 
-    @property
-    def frame(self) -> pd.DataFrame:
-        """The body under its headers."""
-        return self.body.set_axis(self.headers, axis=1)
+    @cached_property
+    def headers(self) -> list[str]:
+        """The header of each column. They may be blank or repeated, so columns go by position."""
+        return list(self.frame.columns)
+
+    @cached_property
+    def body(self) -> pd.DataFrame:
+        """The cells, with a column per position."""
+        return self.frame.set_axis(range(len(self.headers)), axis=1)
 
     def text(self, column: int) -> pd.Series:
         """A column as trimmed text."""
