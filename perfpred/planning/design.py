@@ -33,8 +33,8 @@ class Design:
             for _ in range(len(chosen)):
                 old = chosen.pop(0)
                 gains = self._gains(self.given(chosen))
-                rivals = candidates & (self.costs <= self.costs[old]) & (gains > gains[old])
-                chosen.append(int(np.argmax(gains * rivals)) if rivals.any() else old)
+                better = candidates & (self.costs <= self.costs[old]) & (gains > gains[old])
+                chosen.append(int(np.argmax(gains * better)) if better.any() else old)
             if set(chosen) == before:
                 break
         return self._greedy(np.isin(np.arange(len(candidates)), chosen), count, np.inf)
@@ -49,7 +49,7 @@ class Design:
         """Each score's variance at first, and a further row after each measurement in turn."""
         left, rows = self.covariance, [np.diag(self.covariance).copy()]
         for score in measured:
-            left = _after(left, score)
+            left = _condition(left, score)
             rows.append(np.diag(left).copy())
         return np.maximum(rows, 0)
 
@@ -57,11 +57,11 @@ class Design:
         left, chosen = self.covariance, list[int]()
         while len(chosen) < count:
             affordable = (self.costs + self.costs[chosen].sum()).round(9) <= budget
-            worth = self._gains(left) / self.costs * (candidates & affordable)
-            if not worth.any():
+            gain_per_cost = self._gains(left) / self.costs * (candidates & affordable)
+            if not gain_per_cost.any():
                 break
-            chosen.append(int(np.argmax(worth)))
-            left = _after(left, chosen[-1])
+            chosen.append(int(np.argmax(gain_per_cost)))
+            left = _condition(left, chosen[-1])
         return chosen
 
     def _gains(self, left: Floats) -> Floats:
@@ -70,5 +70,5 @@ class Design:
         return np.where(own > NEGLIGIBLE, self.weights @ left**2 / np.maximum(own, NEGLIGIBLE), 0)
 
 
-def _after(covariance: Floats, score: int) -> Floats:
+def _condition(covariance: Floats, score: int) -> Floats:
     return covariance - np.outer(covariance[score], covariance[score] / covariance[score, score])

@@ -1,21 +1,20 @@
 """Check a request for a plan, and pass it to the planner for its kind of table."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 
 from perfpred.errors import InputError, unknown
 from perfpred.features.matrix import amounts
-from perfpred.planning import wishes
-from perfpred.planning.deciding import decide
-from perfpred.planning.explaining import explain
-from perfpred.planning.market import Market
+from perfpred.planning import arguments
+from perfpred.planning.arguments import Languages, PerLanguage, PredictorSource, parse_languages
+from perfpred.planning.constraints import Constraints
+from perfpred.planning.decision import decide
+from perfpred.planning.explain import explain
 from perfpred.planning.pivots import rank_pivots
-from perfpred.planning.question import Objective, Question
+from perfpred.planning.problem import Objective, Problem
 from perfpred.planning.result import PivotRanking, Plan
-from perfpred.planning.wishes import Languages, PerLanguage, PredictorSource
 from perfpred.predictors.questions import select_runs
 from perfpred.predictors.sheets import Floats
 from perfpred.scores import ScoreTable, parse_mix
@@ -51,7 +50,7 @@ def plan(
     the cheapest that reaches them. It keeps to the sizes seen unless told to `extrapolate`.
     Where the scores are for single pivots of no stated size, the pivots are ranked instead.
     """
-    trained = wishes.open_predictor(predictor)
+    trained = arguments.open_predictor(predictor)
     table = trained.table
     if len(table.mixes) < 2:
         raise InputError(
@@ -60,41 +59,36 @@ def plan(
         )
     if objective not in get_args(Objective):
         raise unknown("objective", objective, get_args(Objective))
-    wishes.check_budget(budget)
+    arguments.check_budget(budget)
     runs = select_runs(table, model, task)
-    wanted = wishes.keyed(table, targets, "targets")
-    question = Question(
-        trained,
-        wishes.only("model", runs),
-        wishes.only("task", runs),
-        wanted,
-        wishes.read_weights(table, weights, list(wanted)),
-        objective,
-        np.full(len(wanted), -np.inf),
-        coverage,
+    wanted = parse_languages(table, targets, "targets")
+    model, task = arguments.only("model", runs), arguments.only("task", runs)
+    shares = arguments.parse_weights(table, weights, list(wanted))
+    signed = _floors(table, task, floors, list(wanted))
+    problem = Problem(
+        trained, model, task, table.metrics[task], wanted, shares, objective, signed, coverage
     )
-    question = replace(question, floors=_floors(question, floors))
-    named = {} if pivots is None else wishes.keyed(table, pivots, "pivots")
-    allowed = list(named) or question.sheet.table.pivots
+    named = {} if pivots is None else parse_languages(table, pivots, "pivots")
+    allowed = list(named) or problem.matrix.table.pivots
     if table.kind == "pivots":
         amounts_given = any(given is not None for given in (budget, mix, costs, caps))
         labels = {**table.labels, **wanted, **named}
-        return rank_pivots(question, allowed, labels, amounts_given=amounts_given)
+        return rank_pivots(problem, allowed, labels, amounts_given=amounts_given)
 
-    if budget is None and not question.floored.any():
+    if budget is None and not problem.floored.any():
         raise InputError("Give a budget to spend (--budget), or floors to reach (--floors).")
     current, spelled = _current(table, mix or "")
-    market = _market(question, allowed, current, costs, caps, budget, extrapolate=extrapolate)
-    decision = decide(question, market, cheapest=budget is None)
-    labels = {**table.labels, **wanted, **spelled, **named}
-    return explain(question, market, decision, labels, budget)
+    factor = EXTRAPOLATION if extrapolate else 1
+    constraints = _constraints(problem, allowed, current, costs, caps, budget, factor)
+    decision = decide(problem, constraints, cheapest=budget is None)
+    return explain(decision, {**table.labels, **wanted, **spelled, **named}, budget)
 
 
-def _floors(question: Question, given: PerLanguage) -> Floats:
-    table, targets = question.trained.table, list(question.targets)
-    floors = wishes.numbers(table, given, targets, "floors", default=np.nan, signed=True)
-    stored = {floor: table.threshold(floor, [question.task]) for floor in floors[~np.isnan(floors)]}
-    return np.array([question.sign * stored[f] if f in stored else -np.inf for f in floors])
+def _floors(table: ScoreTable, task: str, given: PerLanguage, targets: list[str]) -> Floats:
+    sign = table.metrics[task].sign
+    floors = arguments.parse_numbers(table, given, targets, "floors", default=np.nan, signed=True)
+    stored = {floor: table.threshold(floor, [task]) for floor in floors[~np.isnan(floors)]}
+    return np.array([sign * stored[floor] if floor in stored else -np.inf for floor in floors])
 
 
 def _current(
@@ -107,41 +101,40 @@ def _current(
     if written[0][1] is None:
         raise InputError(f"The current mix needs amounts of data, as in {written[0][0]}:1000.")
     sizes = split_mix(parse_mix(mix, known={*table.targets, *table.pivots}))
-    return sizes, wishes.keyed(table, [pivot for pivot, _ in written], "pivots of the mix")
+    return sizes, parse_languages(table, [pivot for pivot, _ in written], "pivots of the mix")
 
 
-def _market(
-    question: Question,
+def _constraints(
+    problem: Problem,
     pivots: list[str],
     current: dict[str, float],
     costs: PerLanguage,
     caps: PerLanguage,
     budget: float | None,
-    *,
-    extrapolate: bool,
-) -> Market:
+    factor: int,
+) -> Constraints:
     if not 0 < len(pivots) <= MOST_PIVOTS:
         raise InputError(
             f"A plan can choose among 1 to {MOST_PIVOTS} pivots, not {len(pivots)}. "
             "Name those that can be bought with --pivots."
         )
-    table = question.trained.table
+    table = problem.trained.table
     # A price list may cover more pivots than this plan is allowed.
-    listed = list(dict.fromkeys([*pivots, *table.pivots, *question.targets]))
-    price = wishes.read_costs(table, costs, listed)[: len(pivots)]
-    available = wishes.numbers(table, caps, listed, "caps", default=np.inf)[: len(pivots)]
+    listed = list(dict.fromkeys([*pivots, *table.pivots, *problem.targets]))
+    price = arguments.parse_costs(table, costs, listed)[: len(pivots)]
+    available = arguments.parse_numbers(table, caps, listed, "caps", default=np.inf)[: len(pivots)]
 
-    seen, stretch = amounts(list(question.sheet.table.mixes)), EXTRAPOLATION if extrapolate else 1
+    seen = amounts(list(problem.matrix.table.mixes))
     sizes = seen.to_numpy()
-    have = np.array([current.get(pivot, 0) for pivot in pivots])
-    largest = seen.max().reindex(pivots, fill_value=sizes.max()).to_numpy() * stretch
-    room = max(sizes.sum(axis=1).max() * stretch - sum(current.values()), 0)
-    most = np.clip(np.minimum(largest - have, available), 0, room)
-    money = min(np.inf if budget is None else budget, most @ price, room * price.max())
-    most = np.floor(np.minimum(most, money / price) + 1e-9)
+    held = np.array([current.get(pivot, 0) for pivot in pivots])
+    largest = seen.max().reindex(pivots, fill_value=sizes.max()).to_numpy() * factor
+    max_total = max(sizes.sum(axis=1).max() * factor - sum(current.values()), 0)
+    maximum = np.clip(np.minimum(largest - held, available), 0, max_total)
+    funds = min(np.inf if budget is None else budget, maximum @ price, max_total * price.max())
+    maximum = np.floor(np.minimum(maximum, funds / price) + 1e-9)
     # No run says what a handful of examples does, so a new pivot starts at the least amount seen,
     # unless that would keep some target from its share of the budget.
-    smallest = np.ceil(sizes[sizes > 0].min() / stretch - have)
-    share = np.floor(money / price / len(question.targets))
-    least = np.maximum(np.minimum.reduce([smallest, share, most]), 1)
-    return Market(pivots, current, price, least, most, available, room, float(money))
+    smallest = np.ceil(sizes[sizes > 0].min() / factor - held)
+    share = np.floor(funds / price / len(problem.targets))
+    minimum = np.maximum(np.minimum.reduce([smallest, share, maximum]), 1)
+    return Constraints(pivots, current, price, minimum, maximum, available, max_total, float(funds))

@@ -27,7 +27,7 @@ class Plan(Advice):
 
     `before`, `after` and `equal_split` are the `objective` (the weighted `mean` or the `worst`
     target) of what `predict` gives; NaN for a mix with no data. `gain` is positive when better,
-    and leaves out the luck of a measured run; `noise` is the standard deviation that it must
+    and leaves out the noise of a measured run; `noise` is the standard deviation that it must
     exceed. `budget` is None for the cheapest plan that reaches the floors.
 
     - `purchases`: `pivot`, `current`, `add`, `cost`.
@@ -47,6 +47,7 @@ class Plan(Advice):
     current: str
     mix: str
     objective: str
+    higher_is_better: bool
     before: float
     after: float
     equal_split: float
@@ -73,6 +74,7 @@ class PivotRanking(Advice):
 
     pivot: str
     objective: str
+    higher_is_better: bool
     floors_met: bool
     coverage: float
     ranking: pd.DataFrame = field(repr=False)

@@ -7,10 +7,10 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.languages import Language
-from perfpred.planning import wishes
+from perfpred.planning import arguments
+from perfpred.planning.arguments import Languages, PerLanguage, PredictorSource, parse_languages
 from perfpred.planning.design import Design
 from perfpred.planning.result import NextLanguages
-from perfpred.planning.wishes import Languages, PerLanguage, PredictorSource
 from perfpred.predictors.questions import select_runs
 
 MOST_LANGUAGES = 3000
@@ -36,24 +36,24 @@ def next_languages(
     one. `new_model` asks about a model, or a run, that has no scores yet. It is the default
     for a table of several models when no `model` is named, and whenever no targets are.
     """
-    trained = wishes.open_predictor(predictor)
+    trained = arguments.open_predictor(predictor)
     table = trained.table
     if k < 1:
         raise InputError(f"Ask for at least one language, not {k}.")
-    wishes.check_budget(budget)
+    arguments.check_budget(budget)
     runs = select_runs(table, model, task)
-    task = wishes.only("task", runs)
+    task = arguments.only("task", runs)
     by_model = len(table.mixes) == 1
     if new_model is None:
         new_model = len(runs) > 1 if by_model else targets is None
-    model = None if by_model and new_model else wishes.only("model", runs)
+    model = None if by_model and new_model else arguments.only("model", runs)
 
     rows = table.frame[table.frame["task"] == task]
     measured = {key: table.labels[key] for key in sorted(rows["target"].unique())}
-    wanted = measured if targets is None else wishes.keyed(table, targets, "targets")
-    offered = (
-        measured | wanted if candidates is None else wishes.keyed(table, candidates, "candidates")
-    )
+    wanted = measured if targets is None else parse_languages(table, targets, "targets")
+    offered = measured | wanted
+    if candidates is not None:
+        offered = parse_languages(table, candidates, "candidates")
     labels = wanted | offered
     keys = pd.Index(labels)
     if len(keys) > MOST_LANGUAGES:
@@ -61,8 +61,8 @@ def next_languages(
             f"{len(keys):,} targets and candidates are past the limit of {MOST_LANGUAGES:,}. "
             "Name fewer with --targets and --candidates."
         )
-    shares = wishes.read_weights(table, weights, list(wanted))
-    prices = wishes.read_costs(table, costs, list(labels | measured))[: len(keys)]
+    shares = arguments.parse_weights(table, weights, list(wanted))
+    prices = arguments.parse_costs(table, costs, list(labels | measured))[: len(keys)]
     covariance = trained.covariance(list(keys), model=model, task=task, new_model=new_model)
     design = Design(covariance.to_numpy(), np.pad(shares, (0, len(keys) - len(shares))), prices)
     chosen = design.choose(keys.isin(offered), k, np.inf if budget is None else budget)

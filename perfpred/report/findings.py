@@ -10,7 +10,7 @@ from perfpred import planning
 from perfpred.errors import InputError
 from perfpred.evaluation import Evaluation, evaluate
 from perfpred.planning import PivotRanking, Plan
-from perfpred.planning.wishes import keyed
+from perfpred.planning.arguments import parse_languages
 from perfpred.predictors import ProfileSource, train
 from perfpred.ranking import Ranking, rank
 from perfpred.report.listing import list_scores, untested, widely_spoken
@@ -60,7 +60,7 @@ def gather(
     if budget is not None and not targets:
         raise InputError("A budget needs the languages that it should serve. Add --targets sw,te.")
     table = read_scores(scores)
-    wanted = keyed(table, targets, "targets") if targets else widely_spoken(table)
+    wanted = parse_languages(table, targets, "targets") if targets else widely_spoken(table)
     trained = train(table, predictor=predictor, model=model, seed=seed)
     listed = list_scores(trained, wanted, mix=mix, coverage=coverage, threshold=threshold)
 

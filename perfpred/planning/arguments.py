@@ -35,7 +35,7 @@ def only(column: str, runs: pd.DataFrame) -> str:
     return names[0]
 
 
-def keyed(table: ScoreTable, languages: Languages, what: str) -> dict[str, str]:
+def parse_languages(table: ScoreTable, languages: Languages, what: str) -> dict[str, str]:
     """The user's spelling of each language by its key, in the user's order."""
     names = languages.split(",") if isinstance(languages, str) else languages
     known = {*table.targets, *table.pivots}
@@ -52,7 +52,7 @@ def keyed(table: ScoreTable, languages: Languages, what: str) -> dict[str, str]:
     return labels
 
 
-def numbers(
+def parse_numbers(
     table: ScoreTable,
     given: PerLanguage,
     keys: Sequence[str],
@@ -76,27 +76,27 @@ def numbers(
     values = [_number(value, what, signed) for _, value in pairs]
     if not all(name.strip() for name, _ in pairs):
         raise InputError(f"Each of the {what} needs its language, as in sw:2,te:0.5.")
-    named = keyed(table, [name for name, _ in pairs], what) if pairs else {}
-    if strangers := [name for key, name in named.items() if key not in keys]:
+    named = parse_languages(table, [name for name, _ in pairs], what) if pairs else {}
+    if unrelated := [name for key, name in named.items() if key not in keys]:
         raise InputError(
-            f"The {what} name {', '.join(strangers)}, which is not among the languages that they "
+            f"The {what} name {', '.join(unrelated)}, which is not among the languages that they "
             "are for. Add it to those, or leave it out."
         )
     found = dict(zip(named, values, strict=True))
     return np.array([found.get(key, default) for key in keys], float)
 
 
-def read_weights(table: ScoreTable, given: PerLanguage, targets: Sequence[str]) -> Floats:
+def parse_weights(table: ScoreTable, given: PerLanguage, targets: Sequence[str]) -> Floats:
     """Each target's share of the total weight."""
-    weights = numbers(table, given, targets, "weights", default=1)
+    weights = parse_numbers(table, given, targets, "weights", default=1)
     if not weights.any():
         raise InputError("All the weights are 0. Give at least one target a weight.")
     return weights / weights.sum()
 
 
-def read_costs(table: ScoreTable, given: PerLanguage, keys: Sequence[str]) -> Floats:
+def parse_costs(table: ScoreTable, given: PerLanguage, keys: Sequence[str]) -> Floats:
     """What one unit of each language costs; 1 unless given."""
-    costs = numbers(table, given, keys, "costs", default=1)
+    costs = parse_numbers(table, given, keys, "costs", default=1)
     if not costs.all():
         raise InputError("A cost of 0 sets no limit. Give every language a cost above 0.")
     return costs

@@ -16,24 +16,24 @@ LATTICE_POINTS = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Market:
+class Constraints:
     """The limits on a purchase, which is a row of amounts to add to `current`, one per pivot.
 
-    A purchase has none of a pivot, or from its `least` to its `most`; and at most `room` in all.
+    A purchase has 0 or `minimum` to `maximum` of each pivot, and at most `max_total` in all.
     `caps` are what is on offer, whatever the sizes seen.
     """
 
     pivots: list[str]
     current: Mapping[str, float]
     costs: Floats
-    least: Floats
-    most: Floats
+    minimum: Floats
+    maximum: Floats
     caps: Floats
-    room: float
+    max_total: float
     budget: float
 
     @cached_property
-    def nothing(self) -> Floats:
+    def zero(self) -> Floats:
         """The purchase of no data."""
         return np.zeros(len(self.pivots))
 
@@ -41,15 +41,15 @@ class Market:
         """What each purchase costs, rounded so that thirty at 0.1 fit a budget of 3."""
         return (purchases @ self.costs).round(9)
 
-    def allows(self, purchases: Floats) -> Mask:
-        """Which of these `whole` purchases keep to the limits."""
-        fitting = (purchases <= self.most).all(axis=-1) & (purchases.sum(axis=-1) <= self.room)
-        return fitting & (self.cost(purchases) <= self.budget)
+    def feasible(self, purchases: Floats) -> Mask:
+        """Which of these rounded purchases keep to the limits."""
+        fits = (purchases <= self.maximum).all(axis=-1) & (purchases.sum(axis=-1) <= self.max_total)
+        return fits & (self.cost(purchases) <= self.budget)
 
-    def whole(self, amounts: Floats) -> Floats:
+    def round_down(self, amounts: Floats) -> Floats:
         """The amounts rounded down to what each pivot offers."""
-        amounts = np.minimum(np.floor(amounts + 1e-9), self.most)
-        return np.where(amounts >= self.least, amounts, 0)
+        amounts = np.minimum(np.floor(amounts + 1e-9), self.maximum)
+        return np.where(amounts >= self.minimum, amounts, 0)
 
     def mix(self, purchase: Floats) -> str:
         """The current mix with the purchase added."""
@@ -61,11 +61,11 @@ class Market:
 
     def split(self, chosen: Mask, budget: float) -> Floats:
         """The same money for each chosen pivot; what one cannot take goes to the others."""
-        low, high, best = 0.0, 2 * budget, self.nothing
+        low, high, best = 0.0, 2 * budget, self.zero
         for _ in range(60):
             share = (low + high) / 2
-            purchase = np.minimum(np.floor(chosen * share / self.costs), self.most)
-            if self.allows(purchase) and self.cost(purchase) <= budget:
+            purchase = np.minimum(np.floor(chosen * share / self.costs), self.maximum)
+            if self.feasible(purchase) and self.cost(purchase) <= budget:
                 low, best = share, purchase
             else:
                 high = share
@@ -77,13 +77,13 @@ class Market:
         return amounts * (np.arange(len(amounts)) == place)
 
     def lattice(self) -> Floats:
-        """Every purchase if there are few, or else every way to deal the budget in a few parts."""
-        if math.prod(int(most) + 1 for most in self.most) <= LATTICE_POINTS:
-            amounts = itertools.product(*(range(int(most) + 1) for most in self.most))
-            return self.whole(np.array(list(amounts), float))
+        """Every purchase if there are few, or else each partition of the budget in a few parts."""
+        if math.prod(int(maximum) + 1 for maximum in self.maximum) <= LATTICE_POINTS:
+            amounts = itertools.product(*(range(int(maximum) + 1) for maximum in self.maximum))
+            return np.array(list(amounts), float)
         count, parts = len(self.pivots), 1
         while math.comb(count + parts + 1, count) <= LATTICE_POINTS:
             parts += 1
-        deals = itertools.combinations_with_replacement(range(count + 1), parts)
-        shares = np.array([np.bincount(deal, minlength=count + 1)[:count] for deal in deals])
-        return self.whole(shares / parts * self.budget / self.costs)
+        draws = itertools.combinations_with_replacement(range(count + 1), parts)
+        shares = np.array([np.bincount(draw, minlength=count + 1)[:count] for draw in draws])
+        return shares / parts * self.budget / self.costs

@@ -1,0 +1,182 @@
+"""Put a decision in the user's terms, with the figures that `predict` gives."""
+
+from collections.abc import Iterator, Mapping
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from perfpred.planning.decision import Abstention, Decision
+from perfpred.planning.result import Plan
+from perfpred.predictors.basis import Mask, outside_sizes
+from perfpred.predictors.trained import LIKELY
+from perfpred.scores.mixes import spell_mix
+from perfpred.scores.rows import listed
+
+NAMED = 5
+SUBJECTS = {"mean": "the targets' mean score", "worst": "the worst target's score"}
+
+
+def explain(decision: Decision, labels: Mapping[str, str], budget: float | None) -> Plan:
+    """The plan for a decision."""
+    problem, constraints = decision.problem, decision.constraints
+    scale = problem.metric.scale
+    simple = list(decision.alternatives.values())
+    purchases = np.vstack([constraints.zero, decision.purchase, *simple, decision.curve])
+    mixes = [constraints.mix(purchase) for purchase in purchases]
+    prediction = problem.predict(mixes)
+    figures = pd.DataFrame({"cost": constraints.cost(purchases), **problem.summarise(prediction)})
+    figures.insert(1, "mix", [spell_mix(mix, labels) for mix in mixes])
+    outside = outside_sizes(problem.matrix, mixes) & (figures["mix"] != "").to_numpy()
+    before, after, middle = figures.iloc[0], figures.iloc[1], slice(2, 2 + len(simple))
+    alternatives = figures[middle].reset_index(drop=True)[["mix", "cost", "score"]]
+    alternatives.insert(0, "strategy", list(decision.alternatives))
+    alternatives["gain"] = decision.gains_over * scale
+    alternatives["margin"] = decision.margins * scale
+    alternatives["clear"] = decision.gains_over > decision.margins
+    alternatives["outside_sizes"] = outside[middle]
+    curve = figures[middle.stop :].reset_index(drop=True)
+    curve.insert(0, "budget", decision.budgets)
+
+    bought = _purchases(decision, labels)
+    targets = _targets(decision, prediction, mixes[1])
+    missed = list(_missed_floors(targets))
+    summary = _summary(decision, bought, before["score"], after["score"])
+    return Plan(
+        summary=" ".join([summary, *missed, *_close_strategies(decision), problem.direction]),
+        notes=tuple(_notes(decision, targets, budget, outside[:2])),
+        add=dict(zip(bought["pivot"], bought["add"].tolist(), strict=True)),
+        cost=float(after["cost"]),
+        budget=budget,
+        current=before["mix"],
+        mix=after["mix"],
+        objective=problem.objective,
+        higher_is_better=problem.metric.sign > 0,
+        before=float(before["score"]),
+        after=float(after["score"]),
+        equal_split=float(alternatives["score"][0]),
+        gain=float(decision.gain * scale),
+        noise=decision.noise * scale,
+        floors_met=not missed,
+        outside_sizes=bool(outside[1]),
+        coverage=problem.coverage,
+        purchases=bought,
+        targets=targets,
+        alternatives=alternatives,
+        curve=curve.dropna().reset_index(drop=True),
+    )
+
+
+def _purchases(decision: Decision, labels: Mapping[str, str]) -> pd.DataFrame:
+    constraints = decision.constraints
+    frame = pd.DataFrame(
+        {
+            "pivot": [labels[pivot] for pivot in constraints.pivots],
+            "current": [float(constraints.current.get(pivot, 0)) for pivot in constraints.pivots],
+            "add": decision.purchase.astype(int),
+            "cost": (decision.purchase * constraints.costs).round(9),
+        }
+    )
+    return frame[frame["add"] > 0].sort_values("cost", ascending=False, ignore_index=True)
+
+
+def _targets(decision: Decision, prediction: dict[str, np.ndarray], mix: str) -> pd.DataFrame:
+    problem = decision.problem
+    frame = pd.DataFrame({"target": problem.targets.values(), "weight": problem.weights})
+    for row, moment in enumerate(["before", "after"]):
+        for end, column in {"": "predicted", "_lower": "lower", "_upper": "upper"}.items():
+            frame[moment + end] = problem.metric.to_user(prediction[column][row])
+    floored = problem.floored
+    if floored.any():
+        met = problem.shortfall(problem.metric.sign * prediction["predicted"][1]) == 0
+        frame["floor"] = np.where(floored, problem.to_user(problem.floors).round(10), np.nan)
+        frame["met"] = met
+        frame["probability"] = np.nan
+        for floor in np.unique(problem.floors[floored]) if mix else []:
+            rows = problem.floors == floor
+            cells = problem.cells([mix], list(np.array(list(problem.targets))[rows]))
+            chances = problem.trained.predict_cells(cells, threshold=problem.metric.sign * floor)
+            frame.loc[rows, "probability"] = chances["probability"].to_numpy()
+        frame["reachable"] = np.where(met, np.nan, problem.to_user(decision.reachable))
+    return frame.assign(basis=prediction["basis"][1])
+
+
+def _summary(decision: Decision, bought: pd.DataFrame, before: float, after: float) -> str:
+    problem, constraints = decision.problem, decision.constraints
+    subject, scale = SUBJECTS[problem.objective], problem.metric.scale
+    if len(bought):
+        amounts = listed((f"{row.add:,} in {row.pivot}" for row in bought.itertuples()), NAMED)
+        change = "to be" if np.isnan(before) else f"to go from {before:.4g} to"
+        return (
+            f"Add {amounts}, at a cost of {constraints.cost(decision.purchase):,.12g}. "
+            f"{subject.capitalize()} is predicted {change} {after:.4g}, which errs on the "
+            "hopeful side: a search picks what the predictor overrates."
+        )
+    if not constraints.maximum.any():
+        reason = "the budget, the caps and the sizes seen leave no room for more data"
+    elif decision.abstention is Abstention.NO_SKILL:
+        reason = (
+            "the predictor's errors are as large as the differences between mixes, so any "
+            "gain would be noise. Measure more mixes, or mixes that differ more"
+        )
+    elif decision.abstention is Abstention.WITHIN_NOISE:
+        reason = (
+            f"the best gain found in {subject}, {max(decision.best_gain, 0) * scale:.2g}, is "
+            f"within the noise of {decision.noise * scale:.2g}"
+        )
+    else:
+        reason = "the current mix reaches the floors"
+    return f"Spend nothing: {reason}."
+
+
+def _close_strategies(decision: Decision) -> Iterator[str]:
+    unclear = compress(decision.alternatives, ~(decision.gains_over > decision.margins))
+    close = [name for name in unclear if (decision.alternatives[name] != decision.purchase).any()]
+    if close and decision.purchase.any():
+        yield f"These simple strategies may well do as well or better: {'; '.join(close)}."
+
+
+def _missed_floors(targets: pd.DataFrame) -> Iterator[str]:
+    missed = targets[~targets["met"]] if "met" in targets else targets[:0]
+    for row in missed.head(NAMED).itertuples():
+        best = f"the best reachable score for it alone is {row.reachable:.4g}"
+        reason = "no data can be bought" if np.isnan(row.reachable) else best
+        yield f"The floor of {row.floor:g} for {row.target} is not reached: {reason}."
+    if len(missed) > NAMED:
+        yield f"Nor are the floors for {listed(missed['target'][NAMED:], NAMED)}."
+
+
+def _notes(
+    decision: Decision, targets: pd.DataFrame, budget: float | None, outside: Mask
+) -> Iterator[str]:
+    problem, constraints = decision.problem, decision.constraints
+    cost = constraints.cost(decision.purchase)
+    if not constraints.current:
+        yield "No current mix was given (--mix), so the plan starts from no data."
+    for mix, beyond in zip(["current", "planned"], outside, strict=True):
+        if beyond and (cost or mix == "current"):
+            yield f"The {mix} mix lies outside the sizes seen, so its scores are extrapolated."
+    if cost and decision.abstention:
+        yield "The gain is within the noise, so the plan buys only what the floors need."
+    elif budget and (cost or not constraints.maximum.any()) and cost < 0.95 * budget:
+        yield (
+            f"{budget - cost:,.12g} of the budget is left: more data is predicted to add next to "
+            "nothing, or lies past the caps or the sizes seen (--extrapolate goes past those)."
+        )
+    ends = [constraints.mix(constraints.zero), constraints.mix(decision.purchase)]
+    if cost and constraints.current and any(problem.rerun(mix) != mix for mix in ends):
+        yield (
+            "A mix that was measured is shown as `predict` gives it. The gain compares new runs, "
+            "so it leaves out that run's luck and may differ from after less before."
+        )
+    if "met" in targets and (tight := targets["met"] & (targets["probability"] < LIKELY)).any():
+        yield (
+            f"A run may well fall short of the floor for {listed(targets.target[tight], NAMED)}: "
+            "see the probability. Ask for a stricter floor to leave a margin."
+        )
+    known = {*constraints.pivots, *problem.matrix.table.pivots}
+    if unseen := [name for key, name in problem.targets.items() if key not in known]:
+        yield (
+            f"No measured mix has data in {listed(unseen, NAMED)}, so the plan buys none, "
+            "though a target's own data often helps it most. --pivots can allow it."
+        )
