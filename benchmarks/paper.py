@@ -8,10 +8,10 @@ import sys
 import pandas as pd
 from tabulate import tabulate
 
-from perfpred.cli.main import show_notes
 from perfpred.evaluation import evaluate
 from perfpred.languages import find_key
 from perfpred.predictors import train
+from perfpred.report.console import show_notes
 from perfpred.scores import ScoreTable, read_scores
 
 MIXES = {

@@ -3,10 +3,10 @@
 Each name below is imported on first use, so that importing perfpred costs nothing.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from perfpred.errors import InputError, PerfpredError
+from perfpred.exports import lazy
 from perfpred.version import __version__
 
 if TYPE_CHECKING:
@@ -46,12 +46,7 @@ _HOMES = {
 
 __all__ = ["InputError", "PerfpredError", "__version__"]
 __all__ += list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'perfpred' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"perfpred.{_HOMES[name]}"), name)
+__getattr__ = lazy(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

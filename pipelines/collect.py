@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from perfpred.cli.main import show_notes
 from perfpred.collect import collect_scores, measure_signals, save_scores
+from perfpred.report.console import show_notes
 
 DATA = Path(__file__).parents[1] / "data"
 

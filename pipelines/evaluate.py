@@ -5,10 +5,10 @@ from dataclasses import replace
 import click
 import pandas as pd
 
-from perfpred.cli.evaluate import print_evaluation
 from perfpred.evaluation import Evaluation, evaluate
 from perfpred.files import write_csv
 from perfpred.predictors import load
+from perfpred.report.text import format_evaluation
 from perfpred.tracking.evaluations import log_evaluation
 from perfpred.tracking.runs import describe_several, log_metrics, log_params
 from pipelines.stage import Job, stage, write_metrics
@@ -42,9 +42,7 @@ def _measure(job: Job) -> Evaluation:
             seed=params.seed,
             params={name: params.keywords(name) for name in settings.predictors},
         )
-        click.echo()
-        print_evaluation(evaluation)
-        click.echo()
+        click.echo(f"\n{format_evaluation(evaluation)}\n")
         fitted = job.dvc and params.train.predictor == settings.predictors[0]
         log_evaluation(evaluation, trained=load(job.folder / "predictor") if fitted else None)
         if job.dvc:

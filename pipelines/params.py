@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -37,6 +38,9 @@ Predictor = Annotated[str, BeforeValidator(_predictor)]
 Protocol = Annotated[str, BeforeValidator(_protocol)]
 Coverage = Annotated[float, Field(gt=0, lt=1)]
 Listed = BeforeValidator(_names)
+# `[sw:2, te:1]` is a list of two texts in YAML.
+Joined = BeforeValidator(lambda v: ",".join(map(str, v)) if isinstance(v, list) else v)
+PerLanguage = Annotated[float | str | dict[str, float] | None, Joined]
 # DVC puts a task's name into paths, and takes a dot in it for a level of `params.yaml`.
 TaskName = Annotated[str, Field(pattern=r"^\w[\w-]{0,99}$")]
 
@@ -96,6 +100,36 @@ class Predict(Section):
     out: str | None = None
 
 
+class Advise(Section):
+    """What `plan` and `next` share. Those but `trained` and `out` are keywords of the library."""
+
+    trained: str | None = None
+    out: str | None = None
+    budget: float | None = None
+    costs: PerLanguage = None
+    weights: PerLanguage = None
+    model: str | None = None
+    task: str | None = None
+
+
+class Plan(Advise):
+    targets: Annotated[list[str], Listed] = []
+    mix: Annotated[str | dict[str, float] | None, Joined] = None
+    pivots: Annotated[list[str] | None, Listed] = None
+    caps: PerLanguage = None
+    floors: PerLanguage = None
+    objective: Literal["mean", "worst"] = "mean"
+    extrapolate: bool = False
+    coverage: Coverage = 0.9
+
+
+class Next(Advise):
+    targets: Annotated[list[str] | None, Listed] = None
+    k: int = Field(default=5, ge=1)
+    candidates: Annotated[list[str] | None, Listed] = None
+    new_model: bool | None = None
+
+
 class Report(Section):
     predictor: Predictor = "auto"
     targets: Annotated[list[str] | None, Listed] = None
@@ -112,7 +146,7 @@ class Machines(Section):
 
 
 class Params(Section):
-    """The whole file. `plan` and `next` hold the options of the commands of those names."""
+    """The whole file."""
 
     seed: int = Field(0, ge=0)
     tasks: dict[TaskName, Task]
@@ -122,8 +156,8 @@ class Params(Section):
     evaluate: Evaluate = Evaluate()
     rank: Rank = Rank()
     predict: Predict = Predict()
-    plan: dict[str, Any] = {}
-    next: dict[str, Any] = {}
+    plan: Plan = Plan()
+    next: Next = Next()
     report: Report = Report()
     machines: Machines = Machines()
 
@@ -184,10 +218,19 @@ def _without_blanks(section: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _nearest(place: tuple[str, ...]) -> str:
+    """A hint for an unknown setting, from the names of its section."""
+    section: Any = Params
+    if len(place) > 1:
+        section = Task if place[0] == "tasks" else Params.model_fields[place[0]].annotation
+    near = get_close_matches(str(place[-1]), getattr(section, "model_fields", []), 1)
+    return f"Did you mean {near[0]}?" if near else "See docs/platform.md."
+
+
 def _explain(fault: Any) -> str:
     where = ".".join(str(part) for part in fault["loc"] if part != "[key]")
     plain = {
-        "extra_forbidden": "No such setting. See docs/platform.md.",
+        "extra_forbidden": f"No such setting. {_nearest(fault['loc'])}",
         "missing": "This setting is missing.",
         "model_type": "Give settings below it, as in `name: value`.",
         "string_pattern_mismatch": "Name a task with letters, digits, '_' and '-' only.",

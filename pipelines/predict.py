@@ -2,9 +2,9 @@
 
 import click
 
-from perfpred.cli.output import print_table
 from perfpred.files import write_csv
 from perfpred.outputs import PREDICTIONS
+from perfpred.report.text import format_predictions, format_threshold
 from perfpred.tracking.runs import log_frame, log_metrics, log_params
 from pipelines.asking import predictor_run
 from pipelines.stage import Job, stage
@@ -30,7 +30,9 @@ def main(job: Job) -> None:
         if asked.out:
             with PREDICTIONS.write(asked.out) as scratch:
                 write_csv(scratch, answers)
-    print_table(answers.head(SHOWN), digits=3)
+    click.echo(format_predictions(answers.head(SHOWN)))
+    if asked.threshold is not None:
+        click.echo(format_threshold(asked.threshold, trained.table))
     if len(answers) > SHOWN:
         click.echo(f"All {len(answers):,} rows are in the run's predictions.csv.")
 

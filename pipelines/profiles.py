@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from perfpred.cli.main import show_notes
 from perfpred.collect.shipped import build_shipped_profiles
 from perfpred.features.atlas import build_atlas
 from perfpred.features.facts import ATLAS
 from perfpred.features.measure import DATA, write_arrays
+from perfpred.report.console import show_notes
 
 
 def main() -> None:

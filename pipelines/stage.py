@@ -12,12 +12,11 @@ from typing import Any
 
 import click
 
-from perfpred.cli.main import Refusal, show_notes
-from perfpred.errors import PerfpredError
 from perfpred.features import Profile
 from perfpred.files import write_json
 from perfpred.parallel import cluster
 from perfpred.predictors import TrainedPredictor, choose_profile, train
+from perfpred.report.console import refusals, show_notes
 from perfpred.scores import ScoreTable, read_scores
 from pipelines.params import Params, Task, read_params
 
@@ -101,12 +100,10 @@ def stage(name: str) -> Callable[[Callable[[Job], Any]], click.Command]:
             logging.getLogger("mlflow").setLevel(os.environ["MLFLOW_LOGGING_LEVEL"])
             if dvc:
                 task = os.environ.get("DVC_STAGE", "").partition(f"{name}@")[2] or task
-            try:
+            with refusals():
                 params = read_params(stage=name, changes=_pairs(settings))
                 with cluster(os.environ.get("PERFPRED_SCHEDULER") or params.machines.scheduler):
                     work(Job(name, params, task, model, dvc))
-            except (PerfpredError, OSError) as error:
-                raise Refusal(str(error)) from error
 
         return command
 

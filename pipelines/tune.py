@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+import click
 import pandas as pd
 
-from perfpred.cli.tune import print_tuning
 from perfpred.evaluation.tuning import Tuning, tune
 from perfpred.files import write_csv, write_json
+from perfpred.report.text import format_tuning
 from perfpred.scores import ScoreTable
 from perfpred.tracking.runs import describe
 from perfpred.tracking.studies import log_trial, log_tuning
@@ -42,7 +43,7 @@ def _study(job: Job, table: ScoreTable) -> Tuning:
         describe(table, job.profile)
         search, seed = job.params.keywords("tuned"), job.params.seed
         tuning = tune(table, model=job.profile, search=search, seed=seed, on_trial=log_trial)
-        print_tuning(tuning)
+        click.echo(format_tuning(tuning))
         log_tuning(tuning)
     return tuning
 

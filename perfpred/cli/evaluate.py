@@ -1,20 +1,13 @@
 """`perfpred evaluate`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from perfpred.cli.options import coverage_option, model_option, seed_option
-from perfpred.cli.output import json_option, print_json, print_table
+from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
-
-if TYPE_CHECKING:
-    from perfpred.evaluation import Evaluation
-
-SUMMARY = ["protocol", "predictor", "cells", "mae", "baseline_mae", "rmse", "coverage", "width"]
-RELATIVE = ["protocol", "predictor", "case1", "case1_baseline", "case2", "case2_baseline"]
+from perfpred.report.text import format_evaluation
 
 
 @click.command("evaluate")
@@ -70,23 +63,4 @@ def command(
         parts = ("results", "by_language", "skipped", "signature")
         print_json({part: getattr(evaluation, part) for part in parts})
     else:
-        print_evaluation(evaluation, details=details)
-
-
-def print_evaluation(evaluation: Evaluation, *, details: bool = False) -> None:
-    """Print the errors, under a line that says what was measured."""
-    table, results = evaluation.table, evaluation.results
-    bounded = all(metric.bounded for metric in table.metrics.values())
-    unit = "on 0-1" if bounded else "in the metric's own unit"
-    click.echo(
-        f"{table.name}: {len(table):,} scores on {len(table.targets):,} targets, "
-        f"profile {evaluation.profile.name}, data {table.hash[:8]}. Errors are {unit}.\n"
-    )
-    columns = SUMMARY + ["mae_all_rows"] * bool((results["mae_all_rows"] != results["mae"]).any())
-    print_table(results[columns].dropna(axis=1, how="all"))
-    if details:
-        errors = evaluation.by_language
-        wide = errors.pivot(index=["protocol", "language"], columns="predictor", values="mae")
-        for frame in (results[RELATIVE].dropna(axis=1, how="all"), wide.reset_index()):
-            click.echo()
-            print_table(frame)
+        click.echo(format_evaluation(evaluation, details=details))

@@ -6,13 +6,12 @@ inside the function, which keeps `--help` instant.
 
 import importlib
 import io
-import logging
 import sys
 from typing import Any
 
 import click
 
-from perfpred.errors import PerfpredError
+from perfpred.report.console import refusals, show_notes
 from perfpred.version import __version__
 
 COMMANDS = [
@@ -31,12 +30,6 @@ COMMANDS = [
 ]
 
 
-class Refusal(click.ClickException):
-    """One message on standard error, with no traceback."""
-
-    exit_code = 2
-
-
 class Commands(click.Group):
     """Loads subcommands on demand, and turns failures that a user can remedy into refusals."""
 
@@ -49,26 +42,8 @@ class Commands(click.Group):
         return importlib.import_module(f"perfpred.cli.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with refusals():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (PerfpredError, OSError) as error:
-            raise Refusal(str(error)) from error
-
-
-class Notes(logging.Handler):
-    """Prints the library's notes on standard error."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        click.echo(record.getMessage(), err=True)
-
-
-def show_notes(*, quiet: bool = False) -> None:
-    """Send the library's notes and progress to standard error."""
-    logger = logging.getLogger("perfpred")
-    logger.handlers = [Notes()]
-    logger.setLevel(logging.WARNING if quiet else logging.INFO)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

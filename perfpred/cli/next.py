@@ -7,8 +7,6 @@ import click
 from perfpred.cli.output import json_option
 from perfpred.cli.plan import deliver, out_option, weights_option
 
-SHOWN_TARGETS = 10
-
 
 @click.command("next")
 @click.argument("folder", metavar="DIR")
@@ -44,8 +42,4 @@ def command(
     if out:
         ADVICE.check(out, folder)
     advice = next_languages(folder, ",".join(targets) if targets else None, **options)
-    tables = {
-        "Languages to evaluate": advice.steps,
-        "Targets that stay most uncertain": advice.targets.nlargest(SHOWN_TARGETS, "after"),
-    }
-    deliver(advice, tables, out, as_json=as_json)
+    deliver(advice, out, as_json=as_json)

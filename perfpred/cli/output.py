@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from perfpred.report.text import format_table
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -15,12 +17,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 def print_table(frame: pd.DataFrame, *, digits: int = 4) -> None:
     """Print a frame without its index, with blanks for missing values."""
-    from tabulate import tabulate
-
-    text = [i for i, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"]
-    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    numbers = text if rows else True
-    click.echo(tabulate(rows, list(frame), floatfmt=f".{digits}f", disable_numparse=numbers))
+    click.echo(format_table(frame, digits=digits))
 
 
 def print_json(value: Any) -> None:

@@ -7,14 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from perfpred.cli.options import coverage_option
-from perfpred.cli.output import json_option, print_json, print_table
+from perfpred.cli.output import json_option, print_json
+from perfpred.report.text import format_advice
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from perfpred.planning.result import Advice
-
-SHOWN_PIVOTS = 10
+    from perfpred.planning import NextLanguages, PivotRanking, Plan
 
 weights_option = click.option(
     "--weights", metavar="sw:2,te:0.5", help="How much each target counts.  [default: 1]"
@@ -46,29 +43,15 @@ def command(
 ) -> None:
     """Say which data to buy for a budget, or rank single pivots."""
     from perfpred.outputs import ADVICE
-    from perfpred.planning import Plan, plan
+    from perfpred.planning import plan
 
     if out:
         ADVICE.check(out, folder)
-    advice = plan(folder, ",".join(targets), **options)
-    if isinstance(advice, Plan):
-        tables = {
-            "Data to add": advice.purchases.astype({"current": int}),
-            "Targets": advice.targets.dropna(axis=1, how="all"),
-            "Other ways to spend, and the predicted gain over each": advice.alternatives.drop(
-                columns="mix"
-            ),
-            "Score against budget": advice.curve.drop(columns="mix"),
-        }
-    else:
-        tables = {"Best pivots": advice.ranking.head(SHOWN_PIVOTS), "Targets": advice.targets}
-    deliver(advice, tables, out, as_json=as_json)
+    deliver(plan(folder, ",".join(targets), **options), out, as_json=as_json)
 
 
-def deliver(
-    advice: Advice, tables: dict[str, pd.DataFrame], out: str | None, *, as_json: bool
-) -> None:
-    """Print advice with its tables, or as JSON, and write it to `out`."""
+def deliver(advice: Plan | PivotRanking | NextLanguages, out: str | None, *, as_json: bool) -> None:
+    """Print advice as text or as JSON, and write it to `out`."""
     from perfpred.files import write_json
     from perfpred.outputs import ADVICE
 
@@ -77,9 +60,5 @@ def deliver(
             write_json(scratch, advice.to_dict())
     if as_json:
         print_json(advice.to_dict())
-        return
-    click.echo("\n".join([advice.summary, *advice.notes]))
-    for title, frame in tables.items():
-        if len(frame):
-            click.echo(f"\n{title}")
-            print_table(frame, digits=3)
+    else:
+        click.echo(format_advice(advice))

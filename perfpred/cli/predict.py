@@ -4,6 +4,7 @@ import click
 
 from perfpred.cli.options import coverage_option
 from perfpred.cli.output import json_option, print_json, print_table
+from perfpred.report.text import direction, format_predictions, format_threshold
 
 
 @click.command("predict")
@@ -51,16 +52,15 @@ def command(
     new = answers["target"][answers["basis"].str.startswith("new language")] if explain else []
     drivers = {t: trained.explain(t, model=run["model"], task=run["task"]).head(5) for t in new}
     if as_json:
-        print_json({"predictions": answers} | ({"drivers": drivers} if explain else {}))
+        judged = {} if threshold is None else {"direction": direction(trained.table)}
+        print_json({"predictions": answers, **judged} | ({"drivers": drivers} if explain else {}))
         return
     if out:
         click.echo(f"Wrote {len(answers):,} predictions to {out}.")
     else:
-        if "mix" in answers and answers["mix"].nunique() == 1:
-            click.echo(f"Fine-tuned on {answers.pop('mix').iloc[0]}\n")
-        if threshold is not None:
-            answers = answers.sort_values("probability", ascending=False, kind="stable")
-        print_table(answers, digits=3)
+        click.echo(format_predictions(answers))
+    if threshold is not None:
+        click.echo(f"\n{format_threshold(threshold, trained.table)}")
     for target, languages in drivers.items():
         click.echo(f"\nThe level of {target} rests most on:")
         print_table(languages, digits=3)

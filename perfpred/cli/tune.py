@@ -1,17 +1,13 @@
 """`perfpred tune`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from perfpred.cli.options import model_option, seed_option
-from perfpred.cli.output import json_option, print_json, print_table
+from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
-
-if TYPE_CHECKING:
-    from perfpred.evaluation.tuning import Tuning
+from perfpred.report.text import format_tuning
 
 
 @click.command("tune")
@@ -56,41 +52,4 @@ def command(
         found = {part: getattr(tuning, part) for part in parts}
         print_json({**tuning.metrics(), **found, "signature": tuning.evaluation.signature})
     else:
-        print_tuning(tuning)
-
-
-def print_tuning(tuning: Tuning) -> None:
-    """Print the settings to use, then the held-out errors and what they show."""
-    import pandas as pd
-
-    from perfpred.predictors.tuned.search import PAPER
-
-    history, gap = tuning.history, tuning.difference
-    pruned = (history["state"] == "pruned").sum()
-    choice = (
-        "None was clearly better than the paper's defaults, so those are kept."
-        if tuning.kept_defaults
-        else "The best one replaces the paper's defaults."
-    )
-    click.echo(
-        f"{tuning.evaluation.table.name}: {len(history)} trials, {pruned} pruned. {choice}\n"
-    )
-    settings = pd.DataFrame(
-        [(name, _short(PAPER[name]), _short(value)) for name, value in tuning.params.items()],
-        columns=["parameter", "paper", "chosen"],
-    )
-    print_table(settings.merge(tuning.importances, how="left"), digits=2)
-    click.echo("\nOn scores that no study saw (errors on 0-1):\n")
-    print_table(tuning.evaluation.results[["protocol", "predictor", "cells", "mae"]])
-    if gap.upper < 0:
-        verdict = "Tuning helps here."
-    elif gap.lower > 0:
-        verdict = "Tuning hurts here: use `paper`."
-    else:
-        verdict = "Tuning makes no clear difference here: `paper` serves as well."
-    interval = f"95% interval {gap.lower:+.4f} to {gap.upper:+.4f}"
-    click.echo(f"\ntuned - paper: {gap.mean:+.4f} ({interval}). {verdict}")
-
-
-def _short(value: float | str) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else str(value)
+        click.echo(format_tuning(tuning))

@@ -3,9 +3,7 @@
 Every function takes sequences of language keys, and gives NaN for what is not known.
 """
 
-from typing import Any
-
-import perfpred
+from perfpred.exports import lazy
 from perfpred.features.builtin import builtin_name, load_profile, profile_names
 from perfpred.features.facts import (
     family_similarity,
@@ -28,9 +26,5 @@ __all__ = [
     "typology_vectors",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    """`build_profile` is public here as well, though it measures, and so lives in `collect`."""
-    if name != "build_profile":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return perfpred.build_profile
+# Public here as well, though building a profile measures, and so lives in `collect`.
+__getattr__ = lazy(__name__, {"build_profile": "collect.profiles"})

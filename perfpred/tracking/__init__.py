@@ -4,8 +4,7 @@ MLflow imports this package for its plug-in while MLflow itself is half loaded, 
 imported on first use.
 """
 
-import importlib
-from typing import Any
+from perfpred.exports import lazy
 
 _EXPORTS = {
     "open_run": "runs",
@@ -17,9 +16,4 @@ _EXPORTS = {
     "load_logged": "models",
 }
 __all__ = list(_EXPORTS)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _EXPORTS:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+__getattr__ = lazy(__name__, {name: f"tracking.{home}" for name, home in _EXPORTS.items()})
