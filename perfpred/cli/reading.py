@@ -42,6 +42,9 @@ _OPTIONS = {
         help="What a spelling means, as in jp=ja.",
     ),
     "scale": click.option("--scale", type=float, help="100 for percentages, 1 for fractions."),
+    "range": click.option(
+        "--range", metavar="LOW,HIGH", help="The possible scores, such as 1,5 or -1,1."
+    ),
     "metric": click.option("--metric", help="The metric to read, or the name of the only one."),
     "higher_is_better": click.option(
         "--higher-is-better/--lower-is-better",

@@ -1,7 +1,7 @@
 """Validate raw rows into a `ScoreTable`. Every reader ends here."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,12 @@ import pandas as pd
 from perfpred.errors import InputError, unknown
 from perfpred.scores import limits, values
 from perfpred.scores.keys import assign_keys, convert, doubts, written_languages
-from perfpred.scores.metrics import choose, describe, find_scales, is_named
+from perfpred.scores.metrics import is_named, is_unnamed, metric_in, plain_name, preferred
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options, as_list, selects
 from perfpred.scores.readers.runs import with_checkpoints
 from perfpred.scores.rows import counted, listed, place, refuse
+from perfpred.scores.scales import find_metrics
 from perfpred.scores.table import CELL, DECIMALS, Metric, ScoreTable
 
 
@@ -34,10 +35,10 @@ def build_table(
     - `mix`: as in "en:1000,hi:500", a lone pivot, or empty.
     - `metric`: its name. One metric is kept per task, and the others are noted.
     - `stderr`: on the scale of the score. `repeats`: how many scores the row is the mean of.
-    - `chance` (0-1), `scale`, `higher_is_better`, `bounded`: the facts of `Metric`, where the
-      source states them.
+    - `chance` (0-1), `scale` (1 or 100), `score_min`, `score_max`, `higher_is_better`, `bounded`:
+      the facts of the metric, only where the source states them.
     - `file`, `row`, `column`: where the row came from, for errors. `row` is a number, or a phrase
-      such as "task xnli_de". The scale is found for each task and file.
+      such as "task xnli_de".
 
     `notes` say how the source was read; those of this step are added to them.
     """
@@ -54,8 +55,10 @@ def build_table(
     _check_names(rows)
     keyed, labels = _with_keys(rows, options)
     notes += doubts(labels, options.languages)
-    scales, metrics = _scales(rows, options, notes)
-    frame = _average(keyed.assign(score=rows["score"] / scales, stderr=rows["stderr"] / scales))
+    metrics, units = find_metrics(keyed, options)
+    notes += _metric_notes(metrics)
+    stored = (rows["score"] - units["offset"]) / units["scale"]
+    frame = _average(keyed.assign(score=stored, stderr=rows["stderr"] / units["scale"]))
     if repeated := int((frame["rows"] > 1).sum()):
         notes.append(f"Averaged the repeats of {counted(repeated, 'cell')} scored more than once.")
     frame = frame.drop(columns="rows")
@@ -102,10 +105,10 @@ def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     scores = values.numbers(rows["score"])
     refuse(
         rows,
-        scores["unreadable"] | (scores["value"] < 0) | np.isinf(scores["value"]),
+        scores["unreadable"] | np.isinf(scores["value"]),
         lambda row: (
-            f"{str(row['score'])[:40]!r} is not a score. Write a finite number that is not "
-            "negative and has no thousands separator, or leave it blank."
+            f"{str(row['score'])[:40]!r} is not a score. Write a finite number that has no "
+            "thousands separator, or leave it blank."
         ),
     )
     parsed = {"score": scores["value"], "percent": scores["percent"], "stderr": np.nan}
@@ -113,6 +116,8 @@ def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         number = values.numbers(rows[column])
         usable = np.isfinite(number["value"]) & (number["value"] >= 0)
         parsed[column] = number["value"].where(usable)
+    for column in rows.columns.intersection(["score_min", "score_max"]):
+        parsed[column] = values.numbers(rows[column])["value"]
     if "chance" in parsed:
         parsed["chance"] = parsed["chance"].where(parsed["chance"] < 1, parsed["chance"] / 100)
     rows = rows.assign(**parsed)
@@ -123,22 +128,31 @@ def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def _one_metric_per_task(rows: pd.DataFrame, wanted: str | None, notes: list[str]) -> pd.DataFrame:
-    found = rows[["task", "metric"]].drop_duplicates().astype(str).query("metric != ''")
-    if found.empty:
+    if not (names := sorted(filter(None, rows["metric"].unique()), reverse=True)):
         return rows
-    named = set(found["metric"]) - {"score"}
+    spellings = {plain_name(name): name for name in names}
+    named = [name for name in spellings.values() if not is_unnamed(name)]
     if wanted and named and not any(is_named(metric, wanted) for metric in named):
         raise unknown("metric", wanted, named)
-    chosen = {task: choose(list(names), wanted) for task, names in found.groupby("task")["metric"]}
+    rows = rows.assign(metric=values.each(rows["metric"], lambda m: m and spellings[plain_name(m)]))
+    found = rows[["task", "metric", "file"]].drop_duplicates().astype(str).query("metric != ''")
+    chosen = {task: _choose(offers, wanted) for task, offers in found.groupby("task")}
     others = found[found["metric"] != found["task"].map(chosen)]
     if len(others):
         read = listed(chosen[task] for task in others["task"])
         notes.append(f"Read the metric {read}, not {listed(others['metric'])}; --metric chooses.")
     metric = values.each(rows["task"], lambda task: chosen.get(task, ""))
     kept = (rows["metric"] == "") | (rows["metric"].astype(object) == metric.astype(object))
-    if wanted and not named:
-        metric = values.each(metric, lambda _: wanted)
-    return rows.assign(metric=metric)[kept]
+    return rows.assign(metric=values.each(metric, lambda m: "" if is_unnamed(m) else m))[kept]
+
+
+def _choose(offers: pd.DataFrame, wanted: str | None) -> str:
+    """One task's metric: a preferred one, or else the first, provided that all files agree."""
+    firsts = offers.drop_duplicates("file").drop_duplicates("metric")
+    if (metric := preferred(offers["metric"].unique(), wanted)) or len(firsts) == 1:
+        return metric or firsts["metric"].iloc[0]
+    each = " and ".join(f"{row.file} has {row.metric}" for row in firsts.head(2).itertuples())
+    raise InputError(f"For one task, {each} first. Choose one with --metric.")
 
 
 def _check_names(rows: pd.DataFrame) -> None:
@@ -171,24 +185,30 @@ def _with_keys(rows: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, dict
     return rows.assign(mix=mix, target=target), dict(sorted(labels.items()))
 
 
-def _scales(
-    rows: pd.DataFrame, options: Options, notes: list[str]
-) -> tuple[pd.Series, dict[str, Metric]]:
-    """What to divide each score by, and each task's metric, with its largest scale."""
-    metrics = {task: describe(part, options) for task, part in rows.groupby("task")}
-    scales = find_scales(rows, metrics, options)
-    for task, scale in scales.groupby(rows["task"]).max().items():
-        metrics[task] = replace(metrics[task], scale=scale)
-    for scale, files in rows["file"].groupby(scales):
-        of = "fractions" if scale == 1 else "percentages" if scale == 100 else f"out of {scale:g}"
-        if any(metric.bounded for metric in metrics.values()) or scale != 1:
-            whole_files = rows["file"].isin(files.unique()).sum() == len(files)
-            names = files if whole_files else rows.loc[files.index, "task"]
-            which = f" of {listed(names.unique(), 3)}" if len(files) < len(rows) else ""
-            notes.append(f"Took the scores{which} as {of}.")
-    if lower := [metric.name for metric in metrics.values() if metric.higher_is_better is False]:
-        notes.append(f"Lower is better for {listed(lower)}.")
-    return scales, metrics
+def _metric_notes(metrics: Mapping[str, Metric]) -> list[str]:
+    """How each task's scores were taken, and which way is better."""
+    scales, notes = defaultdict(list), []
+    for task, metric in metrics.items():
+        usual = {1.0: "as fractions", 100.0: "as percentages"} if metric.offset == 0 else {}
+        if metric.bounded or metric.scale != 1:
+            scales[usual.get(metric.scale, f"to run {metric.span}")].append(task)
+    for scale, tasks in scales.items():
+        which = f" of {listed(tasks, 3)}" if len(tasks) < len(metrics) else ""
+        notes.append(f"Took the scores{which} {scale}.")
+    leads = {
+        False: "Lower is better for {}.",
+        None: "Rankings, plans and thresholds need --higher-is-better or --lower-is-better for {}.",
+    }
+    for higher, lead in leads.items():
+        if names := [m.name for m in metrics.values() if m.higher_is_better is higher]:
+            notes.append(lead.format(listed(names)))
+    unnamed = [task for task, m in metrics.items() if m.name == "score" and m.higher_is_better]
+    if doubtful := [task for task in unnamed if metric_in(task)]:
+        notes.append(
+            f"Higher is better for {listed(doubtful)}: a task's name is not its metric. "
+            "--metric names the metric."
+        )
+    return notes
 
 
 def _average(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,26 +1,55 @@
-"""Recognise metrics by name, choose among them, and find the scale of their scores."""
+"""The metrics that are known by name, with the range and direction of each."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
 
-from perfpred.scores.options import Options
-from perfpred.scores.rows import refuse
-from perfpred.scores.table import Metric
+class Known(NamedTuple):
+    """A kind of metric. `low` and `high` are for fractions, if it may be given in `percent`."""
 
-_PREFERRED = ["acc", "accuracy", "exact_match", "em", "f1", "acc_norm"]
-_HIGHER = {"score", "acc", "accuracy", "em", "f1", "bleu", "spbleu", "sacrebleu", "chrf", "comet"}
-_HIGHER |= {"rouge", "rouge1", "rouge2", "rougel", "las", "uas", "mcc", "auc", "mrr", "ndcg"}
-_HIGHER |= {"precision", "recall", "exact", "bertscore", "meteor", "bleurt", "spearman", "pearson"}
-_LOWER = {"ter", "wer", "cer", "perplexity", "ppl", "loss", "nll", "bpb", "bpc", "bits", "error"}
-_LOWER |= {"mae", "mse", "rmse", "metricx", "brier"}
-_RATES = {"ter", "wer", "cer", "error"}
-# In a title or a file's name, `loss` and `error` are as likely to be about something else.
-_COSTS = {"ter", "wer", "cer", "perplexity", "ppl", "bpb", "bpc", "rmse", "metricx"}
-_SAYS_LOWER = re.compile(r"\u2193|lower is better", re.IGNORECASE)
-_ONE = 1 + 1e-9
+    higher_is_better: bool | None
+    low: float = 0
+    high: float = 1
+    percent: bool = True
+
+
+SHARE = Known(True)
+COST = Known(False, high=math.inf, percent=False)
+
+# Each is a whole word or phrase of a name, with any version number: `rouge2`, `metricx24`.
+_KNOWN = {
+    SHARE: (
+        r"acc|accuracy|[pq]*em|exact|extractive match|f1|f score|f measure|precision|recall|"
+        r"(sp|sacre)?bleu|chr ?f|x?comet(kiwi)?|bleurt|bert ?score|meteor|rouge(l|lsum)?|"
+        r"[lu]as|auc|auroc|mrr|ndcg|(?<=max )ap|map(?= at| \d|$)|v measure|pass(?= at| \d)|"
+        r"win ?rate|mcc rescaled"
+    ),
+    Known(False): r"eer|equal error rate|ece|calibration error|fpr|fnr",
+    Known(True, -1): r"spearmanr?|pearsonr?|kendall(tau)?|mcc(?! rescaled)|matthews|kappa",
+    Known(False, high=math.inf): (
+        r"ter|(t?cp)?wer|cer|der|(?<!equal )error rate|"
+        r"(?<!calibration )(?<!squared )(?<!square )(?<!absolute )error$"
+    ),
+    COST: (
+        r"perplexity|ppl|(log)?loss|nll|cross entropy|bp[bc]|bits|mae|r?mse|brier|metric ?x|mqm|"
+        r"(squared?|absolute) error"
+    ),
+    Known(True, 1, 5, percent=False): r"(ut|dns)?mos",
+}
+_PATTERNS = {kind: re.compile(rf"\b(?:{names})\d*\b") for kind, names in _KNOWN.items()}
+# These turn a metric round, or make another of it: `neg_log_loss`, `1-WER`, `F1 drop`.
+_ALTERED = re.compile(r"^(1|100) |\b(neg|negated|inv|inverse|drop|gap|gain|reduction|delta)\b")
+_STATED = {False: "\u2193|lower is better", True: "\u2191|higher is better"}
+_NO_NAME = {"score", "scores", "value", "values", "result", "results", "performance", "metric"}
+_NO_NAME |= {"mean", "avg", "average", "overall", "final", "test", "dev", "val", "eval"}
+# In lower case these are also languages, and in a title ordinary words.
+_ONLY_IN_CAPITALS = re.compile(r"(?<![^\W_])(?:[Mm]os|[Dd]er|map)(?![^\W_])")
+_NOT_IN_TITLES = re.compile(r"\b(loss|bits|mae|error(?! rate))\b")
+_PREFERRED = ["acc", "exact_match", "f1", "acc_norm"]
+_ALIASES = {"accuracy": "acc", "em": "exact match"}
 
 
 def words(name: str) -> list[str]:
@@ -28,102 +57,67 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).lower())
 
 
-def names_metric(name: str) -> bool:
-    """Whether a header has the name of a metric in it."""
-    return not (_HIGHER | _LOWER).isdisjoint(words(name))
+@lru_cache(maxsize=65536)
+def known(name: str) -> Known | None:
+    """The kind of metric that a name stands for; None if it names none, or several that differ.
+
+    A harness's filter, as in `exact_match,strict-match`, plays no part.
+    """
+    text = " ".join(words(name.partition(",")[0]))
+    kinds = _kinds(text)
+    return kinds[0] if len(kinds) == 1 and not _ALTERED.search(text) else None
 
 
-def cost_in(title: str) -> str:
-    """The metric, better when lower, that a title names to the exclusion of others; or empty."""
-    if not (_HIGHER - {"score"}).isdisjoint(words(title)):
-        return ""
-    named = [word for word in words(title) if word in _COSTS]
-    return named[0] if named else "score (lower is better)" if _SAYS_LOWER.search(title) else ""
+def presumed(name: str) -> Known:
+    """What holds unless something states otherwise. An unknown metric has no direction."""
+    stated = stated_direction(name)
+    kind = known(name) or (COST if stated is False else Known(True if is_unnamed(name) else None))
+    return kind if stated is None else kind._replace(higher_is_better=stated)
+
+
+def is_unnamed(name: str) -> bool:
+    """Whether a header such as `Score` or `test value` says nothing of what was measured."""
+    return _NO_NAME.issuperset(words(name)) and stated_direction(name) is None
+
+
+def stated_direction(name: str) -> bool | None:
+    """Whether higher is better, if a name says so in words or with an arrow."""
+    stated = [higher for higher, mark in _STATED.items() if re.search(mark, name, re.IGNORECASE)]
+    return stated[0] if len(stated) == 1 else None
+
+
+@lru_cache(maxsize=65536)
+def names_metric(header: str) -> bool:
+    """Whether a header has `score` or the name of a metric in it."""
+    parts = words(_ONLY_IN_CAPITALS.sub("", header))
+    return "score" in parts or bool(_kinds(" ".join(parts)))
+
+
+def metric_in(title: str) -> str:
+    """The one metric that a title names, unless it is read as an unnamed score is; or empty."""
+    text = _NOT_IN_TITLES.sub("", " ".join(words(_ONLY_IN_CAPITALS.sub("", title))))
+    kinds = _kinds(text)
+    if len(kinds) == 1 and kinds != [SHARE] and (found := _PATTERNS[kinds[0]].search(text)):
+        return found[0] if stated_direction(title) is not True else ""
+    return "score (lower is better)" if stated_direction(title) is False else ""
+
+
+def plain_name(metric: str) -> str:
+    """The one spelling for `Accuracy`, `acc` and `acc,none`. `chrF` and `chrF++` stay two."""
+    text = " ".join(words(metric.removesuffix(",none"))) + "+" * metric.count("+")
+    return _ALIASES.get(text, text)
 
 
 def is_named(metric: str, name: str) -> bool:
-    """Whether `name` names a metric, however it is spaced, with or without a harness's filter."""
-    return words(name.removesuffix(",none")) in (words(metric), words(metric.partition(",")[0]))
+    """Whether `name` names a metric, however it is spelled, with or without a harness's filter."""
+    return plain_name(name) in (plain_name(metric), plain_name(metric.partition(",")[0]))
 
 
-def choose(metrics: Sequence[str], wanted: str | None) -> str:
-    """The metric to read: the wanted one, else accuracy or the like, else the first."""
+def preferred(metrics: Sequence[str], wanted: str | None) -> str | None:
+    """The wanted one of several metrics, else accuracy or the like, if there is one."""
     order = [wanted, *_PREFERRED] if wanted else _PREFERRED
-    return next((m for name in order for m in metrics if is_named(m, name)), metrics[0])
+    return next((m for name in order for m in sorted(metrics) if is_named(m, name)), None)
 
 
-def describe(rows: pd.DataFrame, options: Options) -> Metric:
-    """The metric of one task's rows, but for its scale: from the options, the rows or its name."""
-    first = rows.iloc[0]
-    name = first["metric"] or options.metric or ""
-    telling = name if name not in ("", "score") else first["task"]
-    cost = not _LOWER.isdisjoint(words(telling)) or bool(_SAYS_LOWER.search(telling))
-
-    def setting(option: str) -> bool:
-        stated = rows[option].dropna().iloc[:1].tolist() if option in rows else []
-        return next(bool(v) for v in (getattr(options, option), *stated, not cost) if v is not None)
-
-    chances = rows["chance"].dropna().unique() if "chance" in rows else []
-    return Metric(
-        name=name or "score",
-        higher_is_better=setting("higher_is_better"),
-        bounded=setting("bounded"),
-        chance=float(chances[0]) if len(chances) == 1 else None,
-    )
-
-
-def find_scales(rows: pd.DataFrame, metrics: Mapping[str, Metric], options: Options) -> pd.Series:
-    """What to divide each score by: as stated, or else 1 or 100 for each task and file."""
-    scores = rows["score"]
-    stated = pd.Series(options.scale or rows.get("scale", np.nan), rows.index, dtype=float)
-    stated = stated.where(stated > 0)
-    bounded = rows["task"].isin([task for task, metric in metrics.items() if metric.bounded])
-    rates = [
-        task for task, metric in metrics.items() if _RATES & {*words(metric.name), *words(task)}
-    ]
-    # An error rate can pass 1 as a fraction, but not by far.
-    large = scores > np.where(bounded, _ONE, np.where(rows["task"].isin(rates), 3, np.inf))
-    large |= rows["percent"]
-    in_percent = large.groupby([rows["task"], rows["file"]]).transform("any") & stated.isna()
-    for _, part in rows.assign(large=large)[in_percent & bounded].groupby(["task", "file"]):
-        refuse(
-            part,
-            _off_scale(part),
-            lambda row: (
-                f"The score {row['score']:g} is not on the scale of the others. Make them all "
-                "fractions or all percentages, or give --scale 100 if they are percentages."
-            ),
-        )
-    scales = stated.fillna(1.0).mask(in_percent, 100.0)
-    refuse(
-        rows,
-        bounded & (scores > scales * _ONE),
-        lambda row: (
-            f"The score {row['score']:g} is above {scales[row.name]:g}. Correct it, or give the "
-            "--scale, or --unbounded for a metric with no upper limit."
-        ),
-    )
-    return scales
-
-
-def _off_scale(rows: pd.DataFrame) -> pd.Series:
-    """Of scores that are not all fractions, those that do not fit the rest."""
-    scores, large = rows["score"], rows["large"]
-    small = ~large & (scores > 0)
-    if rows["percent"].any():
-        return small
-    # True percentages under 1 come with others just above it; stray fractions leave a gap.
-    bridged = large.sum() >= max(3, len(rows) / 10) and scores[large].min() < 10
-    if not small.any():
-        return small
-    cells = scores.groupby([rows["model"], rows["mix"], rows["target"]])
-    if (unlike_repeats := small & (scores > 0.1) & (cells.transform("max") > 50 * scores)).any():
-        return unlike_repeats
-    if bridged:
-        return small & False
-    if large.sum() <= small.sum():
-        return large
-    runs = scores.groupby([rows["model"], rows["mix"]])
-    return (
-        (runs.transform("size") >= 3) & runs.transform("min").gt(0.1) & runs.transform("max").le(1)
-    )
+def _kinds(text: str) -> list[Known]:
+    return [kind for kind, pattern in _PATTERNS.items() if pattern.search(text)]

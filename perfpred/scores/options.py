@@ -1,8 +1,10 @@
 """What a user can say about how to read scores."""
 
+import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from perfpred.errors import InputError, unknown
 
@@ -17,8 +19,9 @@ class Options:
     - `rows`: what the rows of a wide table are.
     - `languages`: what a spelling means: `{"jp": "ja"}`.
     - `scale`: 100 if scores are percentages, 1 if they are fractions.
+    - `range`: the lowest and highest possible score, as `(1, 5)` or `"1,5"`. `inf` is allowed.
     - `metric`: which of several metrics to read, or the name of the only one.
-    - `higher_is_better`, `bounded`: for a metric whose name does not tell.
+    - `higher_is_better`, `bounded`: for the metrics whose names do not tell; if all do, for all.
     - `task_names`: the task and language of a harness's task: `{"my_task_*": "topic:sw"}`.
     - `only_model`, `only_task`: the names to keep.
     """
@@ -27,6 +30,7 @@ class Options:
     rows: Literal["pivots", "targets", "models"] | None = None
     languages: Mapping[str, str] = field(default_factory=dict)
     scale: float | None = None
+    range: tuple[float, float] | None = None
     metric: str | None = None
     higher_is_better: bool | None = None
     bounded: bool | None = None
@@ -39,6 +43,18 @@ class Options:
             raise unknown("kind of rows", self.rows, ORIENTATIONS)
         if self.scale is not None and not 0 < self.scale < float("inf"):
             raise InputError(f"The scale must be positive, such as 1 or 100, not {self.scale}.")
+        if self.range is not None:
+            object.__setattr__(self, "range", _ends(self.range))
+            if self.scale is not None and self.range[1] < math.inf:
+                raise InputError("The range tells the scale. Give only --range or --scale.")
+
+
+def _ends(given: Any) -> tuple[float, float]:
+    with suppress(TypeError, ValueError):
+        low, high = map(float, given.split(",") if isinstance(given, str) else given)
+        if -math.inf < low < high:
+            return low, high
+    raise InputError(f"Give the range as LOW,HIGH, such as 1,5 or -1,1 or 0,inf; not {given!r}.")
 
 
 def as_list(names: str | Sequence[str]) -> list[str]:

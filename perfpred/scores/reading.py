@@ -93,7 +93,10 @@ def _read(source: Any, number: int, options: Options, notes: list[str]) -> list[
     """What one source holds. Its `number` among several tells apart those that have no path."""
     suffix = f" {number}" if number else ""
     if isinstance(source, ScoreTable):
-        found = read_table(RawTable.from_frame(long_form(source), source.name + suffix), Options())
+        found = read_table(
+            RawTable.from_frame(long_form(source, state_scales=True), source.name + suffix),
+            Options(),
+        )
         return _changed(found, notes=source.notes, profile=source.profile)
     if isinstance(source, pd.DataFrame):
         return read_table(RawTable.from_frame(source, f"DataFrame{suffix}"), options)

@@ -1,7 +1,7 @@
 """Write a table in the long form, so that it reads back as the same table."""
 
 import json
-from dataclasses import asdict
+import math
 from pathlib import Path
 
 import pandas as pd
@@ -10,10 +10,11 @@ from perfpred.errors import InputError
 from perfpred.files import write_csv
 from perfpred.languages import is_language, resolve
 from perfpred.outputs import SCORES
-from perfpred.scores.metrics import describe, find_scales
+from perfpred.scores.metrics import presumed
 from perfpred.scores.options import Options
 from perfpred.scores.readers.headers import is_summary
-from perfpred.scores.table import ScoreTable
+from perfpred.scores.scales import find_metrics
+from perfpred.scores.table import Metric, ScoreTable
 
 
 def write_scores(table: ScoreTable, path: str | Path) -> None:
@@ -22,49 +23,59 @@ def write_scores(table: ScoreTable, path: str | Path) -> None:
         write_csv(scratch, long_form(table))
 
 
-def long_form(table: ScoreTable) -> pd.DataFrame:
-    """`table.to_frame()` less the columns that say nothing, plus those that reading needs."""
+def long_form(table: ScoreTable, *, state_scales: bool = False) -> pd.DataFrame:
+    """`table.to_frame()` less the columns that say nothing, plus those that reading needs.
+
+    With `state_scales` it can be read beside scores on another scale.
+    """
     frame = table.to_frame()
-    scales_tell = _scales_tell(table, frame)
+    facts = _facts(table, frame, state_scales)
     idle = {"model": "", "task": "", "mix": "", "repeats": 1}
     frame = frame.drop(columns=[c for c, value in idle.items() if frame[c].eq(value).all()])
     if frame["stderr"].isna().all():
         frame = frame.drop(columns="stderr")
     if table.kind == "pivots" and "" not in table.mixes:
         frame = frame.rename(columns={"mix": "pivot"})
-    for column, by_task in _facts(table, scales_tell).items():
-        frame[column] = table.frame["task"].map(by_task)
+    frame = frame.assign(**{column: table.frame["task"].map(facts[column]) for column in facts})
     if read_as := {label: key for key, label in table.labels.items() if not _tells(label, key)}:
         # Once is enough, and on every row it would dwarf the scores.
         frame["read_as"] = [json.dumps(read_as, ensure_ascii=False), *[""] * (len(frame) - 1)]
     return frame
 
 
-def _facts(table: ScoreTable, scales_tell: bool) -> dict[str, dict[str, object]]:
-    """Each fact of the metrics, by task, unless a reader would find it unaided."""
-    metrics = {task: asdict(metric) for task, metric in table.metrics.items()}
-    needed = set()
-    for task, metric in table.metrics.items():
-        usual = describe(pd.DataFrame({"task": [task], "metric": metric.name}), Options())
-        needed |= {fact for fact, value in asdict(usual).items() if value != metrics[task][fact]}
-        needed |= {"name"} if metric.name != "score" else set()
-    needed = needed - {"scale"} if scales_tell else needed | {"scale"}
-    return {
-        {"name": "metric", "scale": "score_scale"}.get(fact, fact): {
-            task: metrics[task][fact] for task in metrics
-        }
-        for fact in ("name", "scale", "higher_is_better", "bounded", "chance")
-        if fact in needed
-    }
-
-
-def _scales_tell(table: ScoreTable, frame: pd.DataFrame) -> bool:
-    """Whether a reader would find each task's scale from the scores alone."""
+def _facts(table: ScoreTable, frame: pd.DataFrame, state_scales: bool) -> pd.DataFrame:
+    """The facts of each task's metric that a reader would not find unaided."""
+    metrics = {task: table.metrics[task] for task in frame["task"].unique()}
+    rows = frame.assign(metric=frame["task"].map({t: m.name for t, m in metrics.items()}))
     try:
-        found = find_scales(frame.assign(file="", percent=False), table.metrics, Options())
+        found = find_metrics(rows.assign(file="", percent=False), Options())[0]
+        state_scales |= any(_ends(found[task]) != _ends(metrics[task]) for task in metrics)
     except InputError:
-        return False
-    return found.eq(frame["task"].map({t: m.scale for t, m in table.metrics.items()})).all()
+        state_scales = True
+    stated = [_stated(metric, state_scales) for metric in metrics.values()]
+    facts = pd.DataFrame(stated, list(metrics), dtype=object).dropna(axis=1, how="all")
+    return facts.drop(columns="metric") if facts["metric"].eq("score").all() else facts
+
+
+def _ends(metric: Metric) -> tuple[float, float, bool]:
+    return metric.offset, metric.scale, metric.bounded
+
+
+def _stated(metric: Metric, scaled: bool) -> dict[str, object]:
+    """A metric's columns, with None in those that its name tells."""
+    usual = presumed(metric.name)
+    ranged = scaled and (metric.offset != 0 or usual.low != 0)
+    highest = metric.to_user(1.0) if metric.bounded else math.inf
+    turned = metric.higher_is_better != usual.higher_is_better
+    return {
+        "metric": metric.name,
+        "score_scale": metric.scale if scaled and not (ranged and metric.bounded) else None,
+        "score_min": metric.offset if ranged else None,
+        "score_max": highest if ranged else None,
+        "higher_is_better": metric.higher_is_better if turned else None,
+        "bounded": metric.bounded if metric.bounded != (usual.high < math.inf) else None,
+        "chance": metric.chance,
+    }
 
 
 def _tells(label: str, key: str) -> bool:

@@ -43,6 +43,8 @@ _HEADERS = {
     "repeats": ["repeats"],
     "chance": ["chance"],
     "scale": ["score scale"],
+    "score_min": ["score min"],
+    "score_max": ["score max"],
     "higher_is_better": ["higher is better"],
     "bounded": ["bounded"],
     "read_as": ["read as"],

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from perfpred.errors import InputError
 from perfpred.languages.codes import two_letters
-from perfpred.scores.metrics import cost_in, names_metric
+from perfpred.scores.metrics import is_unnamed, metric_in, names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.readers import harness, mteb
 from perfpred.scores.readers.documents import is_json, json_table, load_json
@@ -108,10 +108,10 @@ def _read_titled(table: RawTable, options: Options, title: str = "") -> list[Fou
     """What a file's table holds. Where only its title or name says `WER`, that is the metric."""
     found = read_table(table, options)
     rows = found[0]
-    cost = cost_in(f"{title} {table.title} {table.headers[0]} {Path(table.name).name}")
+    cost = metric_in(f"{title} {table.title} {table.headers[0]} {Path(table.name).name}")
     if not cost or options.metric or not isinstance(rows, RawTable):
         return found
-    if "metric" in rows.frame and not rows.frame["metric"].str.lower().isin(["", "score"]).all():
+    if "metric" in rows.frame and not all(map(is_unnamed, rows.frame["metric"].unique())):
         return found
     note = f"Took the metric from the title or name of {table.name}; --metric names another."
     return [replace(rows, frame=rows.frame.assign(metric=cost), notes=(*rows.notes, note))]

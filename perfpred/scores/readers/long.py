@@ -8,7 +8,7 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.scores.keys import convert
-from perfpred.scores.metrics import cost_in, names_metric, words
+from perfpred.scores.metrics import is_unnamed, names_metric, words
 from perfpred.scores.options import Options
 from perfpred.scores.readers.headers import is_summary, is_summary_row
 from perfpred.scores.readers.raw import NotScores, RawTable
@@ -21,7 +21,7 @@ from perfpred.scores.readers.runs import (
 )
 from perfpred.scores.rows import listed
 
-_FACTS = ("metric", "stderr", "repeats", "chance", "scale")
+_FACTS = ("metric", "stderr", "repeats", "chance", "scale", "score_min", "score_max")
 _FLAGS = ("higher_is_better", "bounded")
 _ASIDES = {
     "n",
@@ -114,9 +114,9 @@ def _score_columns(
     ):
         raise InputError(f"{table.name} has counts. Add a score column, of correct / total.")
     if len(columns) == 1 and not options.rows:
-        header = headers[columns[0]]
-        named = "metric" not in roles and (names_metric(header) or cost_in(header))
-        return {columns[0]: {"metric": header.strip(" (%)")} if named else {}}
+        header = re.sub(r" ?\(?%\)?$", "", headers[columns[0]])
+        named = "metric" not in roles and not is_unnamed(header)
+        return {columns[0]: {"metric": header} if named else {}}
 
     role = "task" if "model" in roles else "model"
     stems = {c: re.sub(r" (?=\w+$)", "_", headers[c]).rpartition("_") for c in columns}

@@ -74,8 +74,8 @@ def test_an_addition_is_named_after_the_model_above_it(read, cells):
         ("Toxicity (lower is better)\nmodel,en,de\na,4,5", "s.csv", False),
         ("lang,toxicity \u2193\nen,4\nde,5", "s.csv", False),
         ("lang,acc\nen,4\nde,5", "wer.csv", True),
-        ("model,en,de\na,4,5", "bleu_and_ter.csv", True),
-        ("model,en,de\na,4,5", "focal_loss.csv", True),
+        ("model,en,de\na,40,5", "bleu_and_ter.csv", True),
+        ("model,en,de\na,40,5", "focal_loss.csv", True),
     ],
 )
 def test_a_title_or_name_tells_that_lower_is_better(read, text, name, higher):
