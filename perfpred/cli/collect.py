@@ -21,9 +21,14 @@ def _seeds(text: str) -> list[int]:
 @click.command()
 @click.argument("encoder")
 @click.option("--out", required=True, help="The .csv or .csv.gz to write; its record goes beside.")
-@click.option("--task", default="sib200", help="sib200 (default), or a folder per language.")
+@click.option("--task", default="sib200", help="sib200 (default), pos, ner, or your own folder.")
 @click.option("--pivots", default="", help="Languages to train on, such as en,hi,sw.")
 @click.option("--mixes", type=int, help="Design this many mixes of the pivots.")
+@click.option(
+    "--design",
+    type=click.Choice(["spread", "practical"]),
+    help="How to design them. Default: spread for classification, practical for tagging.",
+)
 @click.option("--mix", multiple=True, help="A mix to run, such as en:500,hi:100. Repeatable.")
 @click.option("--targets", default="", help="Languages to score. Default: all.")
 @click.option("--seeds", default="0", help="Seeds, such as 0,1,2. Default: 0.")
@@ -37,7 +42,11 @@ def _seeds(text: str) -> list[int]:
 @click.option("--layer", type=int, help="Default: two thirds up for a head, else the last.")
 @click.option("--precision", help="float32 or bfloat16. Default for a head: the faster.")
 @click.option("--penalty", type=float, help="Head: the strength of the L2 penalty.")
-@click.option("--centre/--no-centre", default=None, help="Head: subtract each language's mean.")
+@click.option(
+    "--centre/--no-centre",
+    default=None,
+    help="Head: subtract each language's mean. Default: yes, except for entities.",
+)
 @click.option("--epochs", type=int, help="Fine-tuning: passes over the mix.")
 @click.option("--learning-rate", type=float, help="Fine-tuning: the peak rate.")
 @click.option("--batch-size", type=int, help="Fine-tuning: sentences per step.")
@@ -49,6 +58,7 @@ def command(
     task: str,
     pivots: str,
     mixes: int | None,
+    design: str | None,
     mix: tuple[str, ...],
     targets: str,
     seeds: str,
@@ -87,6 +97,7 @@ def command(
         layer=layer,
         precision=precision,
         name=name,
+        design=design,
     )
     save_scores(scores, out)
     if as_json:

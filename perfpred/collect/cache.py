@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
@@ -16,16 +17,34 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def cached(kind: str, key: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
-    """The array stored under `key`; one that is absent or cut short is computed and stored."""
-    path = cache_folder() / kind / f"{key}.npy"
+def load(shelf: str, key: str, rows: np.ndarray | None = None) -> np.ndarray | None:
+    """The array stored under `key`, or just these rows of it; None if absent or cut short."""
     try:
-        return np.load(path, allow_pickle=False)
+        mapped = np.asarray(np.load(_path(shelf, key), mmap_mode="r", allow_pickle=False))
     except (FileNotFoundError, EOFError, ValueError):
-        array = compute()
+        return None
+    return mapped.copy() if rows is None else mapped[rows]
+
+
+def store(shelf: str, key: str, array: np.ndarray) -> np.ndarray:
+    """Keep an array under `key`, and give it back."""
     # Left to write the file itself, NumPy would not say that the disk is full.
     content = io.BytesIO()
     np.save(content, array, allow_pickle=False)
-    with new_file(path) as scratch:
-        scratch.write_bytes(content.getvalue())
+    with new_file(_path(shelf, key)) as scratch:
+        scratch.write_bytes(content.getbuffer())
     return array
+
+
+def cached(
+    shelf: str, key: str, compute: Callable[[], np.ndarray], rows: np.ndarray | None = None
+) -> np.ndarray:
+    """What `load` gives, after computing and storing the array if need be."""
+    if (found := load(shelf, key, rows)) is not None:
+        return found
+    array = store(shelf, key, compute())
+    return array if rows is None else array[rows]
+
+
+def _path(shelf: str, key: str) -> Path:
+    return cache_folder() / shelf / f"{key}.npy"

@@ -2,46 +2,56 @@
 
 import logging
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from perfpred.collect.cache import digest
+from perfpred.collect.sentences import sentence_names
 from perfpred.collect.tasks import Task
 from perfpred.errors import InputError
 from perfpred.progress import track
 
 log = logging.getLogger(__name__)
 
+Part = tuple[str, str]
+"""A language and a split."""
+
 Sample = dict[str, np.ndarray]
 """The rows of each pivot's train split that one run learns from."""
 
-Trainer = Callable[[Sample, int], list[np.ndarray]]
-"""Trains on a sample with a seed, and gives the predicted test labels of each target."""
+
+@dataclass(frozen=True)
+class Run:
+    """One training. `key` is a hash of everything that the trained weights depend on."""
+
+    sample: Sample
+    seed: int
+    key: str
 
 
 class Corpus:
     """The pivots' train splits, the targets' test splits and, with `centre`, a split to centre on.
 
-    `frames` and `usable` are keyed by language and split. `usable` lists the train and dev rows
-    whose text is no test sentence of a pivot or target.
+    `frames`, `labels` and `usable` are keyed by part. `usable` lists the train and dev rows that
+    are no test sentence of a pivot or target, nor a known translation of one.
     """
 
     def __init__(self, task: Task, pivots: Sequence[str], targets: Sequence[str], *, centre: bool):
-        self.pivots, self.targets = pivots, targets
+        self.kind, self.pivots, self.targets = task.kind, pivots, targets
         languages = list(dict.fromkeys([*pivots, *targets]))
         self.centres = {name: _centring_split(task, name) for name in languages if centre}
         seen = dict.fromkeys([*((pivot, "train") for pivot in pivots), *self.centres.items()])
         tests = [(name, "test") for name in languages if "test" in task.splits[name]]
         frames = {part: task.read(*part) for part in track([*seen, *tests], "Reading")}
-        held_out = {text for part in tests for text in _plain(frames[part])}
+        held_out = set().union(*(names for part in tests for names in sentence_names(frames[part])))
         self.usable = {
-            part: np.flatnonzero([text not in held_out for text in _plain(frames[part])])
+            part: np.flatnonzero(list(map(held_out.isdisjoint, sentence_names(frames[part]))))
             for part in seen
         }
         self.frames = {part: frames[part] for part in [*seen, *((t, "test") for t in targets)]}
-        self._labels = {part: frame["label"].to_numpy(str) for part, frame in self.frames.items()}
+        self.labels = {part: self.kind.labels(frame) for part, frame in self.frames.items()}
         self._report_overlap()
         self._check_labels()
 
@@ -63,28 +73,28 @@ class Corpus:
 
     def train_labels(self, sample: Sample) -> np.ndarray:
         """The labels of a sample, pivot after pivot."""
-        return np.concatenate([self._labels[p, "train"][rows] for p, rows in sample.items()])
+        return np.concatenate([self.labels[p, "train"].take(rows) for p, rows in sample.items()])
 
-    def accuracies(self, predictions: Sequence[np.ndarray]) -> np.ndarray:
-        """The share of each target's test sentences that got the right label."""
-        pairs = zip(self.targets, predictions, strict=True)
-        return np.array([np.mean(self._labels[name, "test"] == given) for name, given in pairs])
+    def score(self, target: str, predicted: np.ndarray) -> float:
+        """The task's metric for labels given to a target's test sentences."""
+        return self.kind.score(self.labels[target, "test"], predicted)
 
     def _report_overlap(self) -> None:
         counts = []
         for (language, split), rows in self.usable.items():
             if not len(rows):
                 raise InputError(
-                    f"Every {split} sentence of {language} is also a test sentence. "
-                    "Give splits that differ."
+                    f"Every {split} sentence of {language} is also a test sentence, or "
+                    "translates one. Give splits that differ, the same way in every language."
                 )
             if lost := len(self.frames[language, split]) - len(rows):
                 counts.append(f"{lost} from {language} {split}")
         if counts:
-            log.warning("Left out sentences that are also test sentences: %s.", ", ".join(counts))
+            log.warning("Left out test sentences and their translations: %s.", ", ".join(counts))
 
     def _check_labels(self) -> None:
-        taught = {label for pivot in self.pivots for label in self._labels[pivot, "train"].tolist()}
+        taught = {label for p in self.pivots for label in self.labels[p, "train"].flat.tolist()}
+        tested = {name: set(self.labels[name, "test"].flat.tolist()) for name in self.targets}
         spellings: dict[str, str] = {}
         for label in sorted(taught):
             plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
@@ -93,8 +103,8 @@ class Corpus:
                     f"The train files have both the labels {other!r} and {label!r}. "
                     "Write them alike if they are one class, or rename one."
                 )
-        for target in self.targets:
-            labels = set(self._labels[target, "test"].tolist())
+        self.kind.check(taught, tested)
+        for target, labels in tested.items():
             untaught = ", ".join(map(repr, sorted(labels - taught)[:5]))
             if not labels & taught:
                 raise InputError(
@@ -113,7 +123,3 @@ def _centring_split(task: Task, language: str) -> str:
         f"{language} has only test sentences, which may not be used to centre its vectors. "
         "Add a dev file (it needs no labels), or turn centring off with --no-centre."
     )
-
-
-def _plain(frame: pd.DataFrame) -> list[str]:
-    return [" ".join(text.casefold().split()) for text in frame["text"]]

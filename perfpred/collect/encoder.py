@@ -1,18 +1,17 @@
 """A `transformers` encoder as a function from sentences to vectors."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from perfpred.collect.cache import cached, digest
+from perfpred.collect.cache import digest
+from perfpred.collect.windows import Tokens, Window, text_windows
 from perfpred.errors import InputError, PerfpredError, unknown
-from perfpred.progress import track
 
 try:
     import torch
@@ -22,18 +21,13 @@ except ImportError as error:
         f"Running an encoder needs {error.name}. Install it with: pip install 'perfpred[collect]'"
     ) from error
 
-K = TypeVar("K")
-Tokens = list[list[int]]
-
 PRECISIONS = ("float32", "bfloat16")
 MAX_TOKENS = 512
 BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
-BLOCK = 1024
-"""Sentences in one cache file, and so the most that a kill can cost."""
 
 
 class Encoder:
-    """The first `layer` layers of a model from the hub or a folder, with mean pooling.
+    """The first `layer` layers of a model from the hub or a folder.
 
     A frozen encoder defaults to two thirds of the layers, in `bfloat16` where the hardware has it.
     One that is to be fine-tuned defaults to every layer, in `float32`.
@@ -55,26 +49,59 @@ class Encoder:
         config = _load(transformers.AutoConfig, self.name)
         if config.is_encoder_decoder or not hasattr(config, "num_hidden_layers"):
             raise InputError(f"{name} is not a plain text encoder. Give a model such as XLM-R.")
+        if getattr(config, "adapter_reduction_factor", None) and hasattr(config, "languages"):
+            raise InputError(
+                f"{name} has an adapter for each language, and perfpred cannot choose among them. "
+                "Give a model whose weights serve every language, such as XLM-R."
+            )
         depth = config.num_hidden_layers
         usual = round(depth * 2 / 3) if frozen else depth
         self.layer = usual if layer is None else layer
         if not 1 <= self.layer <= depth:
             raise InputError(f"{name} has layers 1 to {depth}, so not layer {layer}.")
         self.tokenizer = _load(transformers.AutoTokenizer, self.name)
-        self.max_tokens = min(self.tokenizer.model_max_length, MAX_TOKENS)
-        self.model, loading = _load(
+        if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
+            raise InputError(f"{name} has no vocabulary. Save its tokenizer beside the model.")
+        self._load_layers(depth)
+        self.max_tokens = min(self.tokenizer.model_max_length, _positions(self.model), MAX_TOKENS)
+
+    def _load_layers(self, depth: int) -> None:
+        """Load the fewest layers that give the hidden state of `layer`.
+
+        Some models normalise what leaves their last layer. Cut at `layer` they would give another
+        state than the whole model has there, so they keep one layer more.
+        """
+        [[probe]] = text_windows(self.tokenizer, ["A test, in 2 parts."], 8)
+        states: Any = None
+        above = min(self.layer + 1, depth)
+        for layers in dict.fromkeys([above, self.layer]):
+            self.model = self._first_layers(layers)
+            with torch.inference_mode():
+                expected, states = states, self._states([probe])[0]
+        if states.shape[:2] != (1, len(probe.ids)):
+            raise InputError(f"{self.name} gives no state per token at layer {self.layer}.")
+        if expected is not None and not torch.allclose(states, expected):
+            self.model = self._first_layers(above)
+        self.width: int = states.shape[-1]
+
+    def _first_layers(self, count: int) -> Any:
+        model, loading = _load(
             transformers.AutoModel,
             self.name,
-            num_hidden_layers=self.layer,
+            num_hidden_layers=count,
             dtype=getattr(torch, self.precision),
             output_loading_info=True,
         )
         if lacking := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
             raise InputError(
-                f"{name} lacks {len(lacking)} of the encoder's weights, such as {lacking[0]}, "
+                f"{self.name} lacks {len(lacking)} of the encoder's weights, such as {lacking[0]}, "
                 "which would be random. Give a whole checkpoint."
             )
-        self.model.to(self.device).eval()
+        return model.to(self.device).eval()
+
+    @property
+    def _goes_deeper(self) -> bool:
+        return self.model.config.num_hidden_layers > self.layer
 
     @cached_property
     def fingerprint(self) -> str:
@@ -85,6 +112,8 @@ class Encoder:
             weights.update(tensor.cpu().flatten().view(torch.uint8).numpy())
         config = self.model.config.to_diff_dict()
         config.pop("transformers_version", None)
+        if self._goes_deeper:
+            config["layer"] = self.layer
         return digest(weights.hexdigest(), config, self.precision)
 
     @property
@@ -93,7 +122,6 @@ class Encoder:
         return {
             "name": self.name,
             "layer": self.layer,
-            "pooling": "mean",
             "max_tokens": self.max_tokens,
             "precision": self.precision,
             "device": self.device,
@@ -102,39 +130,48 @@ class Encoder:
             "transformers": transformers.__version__,
         }
 
-    def tokenize(self, texts: Iterable[str]) -> Tokens:
-        """Each text's token ids, at most `max_tokens` of them."""
-        return self.tokenizer(list(texts), truncation=True, max_length=self.max_tokens)["input_ids"]
-
-    def embed(self, groups: Mapping[K, Tokens]) -> dict[K, np.ndarray]:
-        """A float32 row per tokenized text of each group, computed once and then cached."""
-        blocks = [
-            (group, tokens[start : start + BLOCK])
-            for group, tokens in groups.items()
-            for start in range(0, len(tokens), BLOCK)
-        ]
-        vectors = defaultdict(list)
-        for group, block in track(blocks, "Embedding"):
-            key = digest(self.fingerprint, block)
-            vectors[group].append(cached("embeddings", key, partial(self.encode, block)))
-        return {group: np.concatenate(vectors.pop(group)) for group in groups}
-
     def encode(self, tokens: Tokens) -> np.ndarray:
-        """A float32 row per tokenized text, computed now."""
-        vectors = np.empty((len(tokens), self.model.config.hidden_size), np.float32)
+        """The float32 rows of each window in turn, computed now."""
+        windows = [window for sentence in tokens for window in sentence]
+        starts = np.cumsum([0, *(window.vectors for window in windows)])
+        vectors = np.empty((starts[-1], self.width), np.float32)
         with torch.inference_mode():
-            for rows in _batches(tokens, BATCH_TOKENS[self.device]):
-                vectors[rows] = self.pool([tokens[row] for row in rows]).cpu().numpy()
+            for batch in _batches([window.ids for window in windows], BATCH_TOKENS[self.device]):
+                rows = np.concatenate([np.arange(starts[i], starts[i + 1]) for i in batch])
+                vectors[rows] = self.pool([windows[i] for i in batch]).cpu().numpy()
         return vectors
 
-    def pool(self, tokens: Tokens) -> Any:
-        """One batch as a tensor: the mean of each text's token states."""
-        batch = self.tokenizer.pad({"input_ids": tokens}, return_tensors="pt").to(self.device)
-        mask = batch["attention_mask"].unsqueeze(-1)
-        return (self.model(**batch).last_hidden_state.float() * mask).sum(1) / mask.sum(1)
+    def pool(self, windows: Sequence[Window]) -> Any:
+        """One batch as a tensor: each window's mean state, or its states at its positions."""
+        states, mask = self._states(windows)
+        if windows[0].positions is None:
+            return (states * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
+        return torch.cat([row[w.positions] for row, w in zip(states, windows, strict=True)])
+
+    def _states(self, windows: Sequence[Window]) -> tuple[Any, Any]:
+        """The hidden states of `layer`, and the mask that tells tokens from padding."""
+        pad = partial(torch.nn.utils.rnn.pad_sequence, batch_first=True)
+        own = [torch.tensor(window.ids, device=self.device) for window in windows]
+        # The mask hides the padding, so any id serves where the tokenizer has none for it.
+        ids = pad(own, padding_value=self.tokenizer.pad_token_id or 0)
+        mask = pad([torch.ones_like(row) for row in own])
+        deeper = self._goes_deeper
+        with _refusing(f"Could not run {self.name} as a text encoder."):
+            output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=deeper)
+            states = output.hidden_states[self.layer] if deeper else output.last_hidden_state
+        return states.float(), mask
 
 
-def _batches(tokens: Tokens, budget: int) -> Iterator[list[int]]:
+def _positions(model: Any) -> int:
+    """How many tokens the model has positions for."""
+    count = getattr(model.config, "max_position_embeddings", None) or -1
+    table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+    # RoBERTa and its kin number their positions from one past the padding id.
+    padding = getattr(table, "padding_idx", None)
+    return MAX_TOKENS if count < 0 else count - (0 if padding is None else padding + 1)
+
+
+def _batches(tokens: list[list[int]], budget: int) -> Iterator[list[int]]:
     """Rows of like length together, so that little time goes to padding."""
     rows = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
     start = 0
@@ -154,15 +191,24 @@ def _fastest_precision(device: str) -> str:
 
 def _load(kind: Any, name: str, **options: Any) -> Any:
     # Weights that the checkpoint lacks, such as an unused pooler, must not vary the fingerprint.
-    with _quiet(), torch.random.fork_rng():
+    remedy = "Give a hub name, or a folder that save_pretrained wrote."
+    with (
+        _quiet(),
+        torch.random.fork_rng(),
+        _refusing(f"Could not load the encoder {name!r}. {remedy}"),
+    ):
         torch.manual_seed(0)
-        try:
-            return kind.from_pretrained(name, trust_remote_code=False, **options)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"Could not load the encoder {name!r}. Give a hub name, or a folder that "
-                f"save_pretrained wrote. The cause: {str(error).splitlines()[0]}"
-            ) from error
+        return kind.from_pretrained(name, trust_remote_code=False, **options)
+
+
+@contextmanager
+def _refusing(message: str) -> Iterator[None]:
+    """Turn a failure inside `transformers`, whose models raise errors of any type, into a line."""
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise InputError(f"{message} The cause: {cause}") from error
 
 
 @contextmanager

@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
+from perfpred.collect.head import Classifier
+from perfpred.collect.windows import vector_counts
 from perfpred.errors import InputError, PerfpredError
 from perfpred.progress import track
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator, Mapping, Sequence
 
-    from perfpred.collect.corpus import Corpus, Sample, Trainer
-    from perfpred.collect.encoder import Encoder, Tokens
+    from perfpred.collect.corpus import Corpus, Part, Run
+    from perfpred.collect.encoder import Encoder
+    from perfpred.collect.windows import Tokens
 
 WARMUP = 0.1
 
@@ -40,19 +43,18 @@ class FineTuning:
         if not (self.epochs > 0 and self.learning_rate > 0 and self.batch_size > 0):
             raise InputError(f"Every setting of {self} must be above 0.")
 
-    def prepare(
-        self, encoder: Encoder, corpus: Corpus, tokens: dict[tuple[str, str], Tokens]
-    ) -> Trainer:
-        """Each run to come starts from a fresh copy of the encoder."""
+    def measure(
+        self, encoder: Encoder, corpus: Corpus, tokens: Mapping[Part, Tokens], runs: Sequence[Run]
+    ) -> Iterator[list[float]]:
+        """Each run's score on every target. Each starts from a fresh copy of the encoder."""
         if encoder.precision != "float32":
             raise InputError("Fine-tuning needs float32, as bfloat16 rounds its updates away.")
-
-        def train(sample: Sample, seed: int) -> list[np.ndarray]:
-            chosen = [tokens[p, "train"][row] for p, rows in sample.items() for row in rows]
-            classify = self._fit(encoder, chosen, corpus.train_labels(sample), seed)
-            return [classify(tokens[target, "test"]) for target in track(corpus.targets, "Scoring")]
-
-        return train
+        for run in track(runs, "Training"):
+            chosen = [tokens[p, "train"][row] for p, rows in run.sample.items() for row in rows]
+            classify = self._fit(encoder, chosen, corpus.train_labels(run.sample), run.seed)
+            targets = track(corpus.targets, "Scoring")
+            yield [corpus.score(name, classify(tokens[name, "test"])) for name in targets]
+            del classify  # or this run's weights would stay in memory beside the next run's
 
     def _fit(
         self, pretrained: Encoder, tokens: Tokens, labels: np.ndarray, seed: int
@@ -63,10 +65,10 @@ class FineTuning:
         encoder = copy.copy(pretrained)
         encoder.model = copy.deepcopy(pretrained.model).train()
         classes, codes = np.unique(labels, return_inverse=True)
-        truth = torch.as_tensor(codes, device=encoder.device)
+        truth = torch.as_tensor(codes, device=encoder.device).split(vector_counts(tokens))
         with torch.random.fork_rng():
             torch.manual_seed(seed)
-            head = torch.nn.Linear(encoder.model.config.hidden_size, len(classes))
+            head = torch.nn.Linear(encoder.width, len(classes))
             weights = [*encoder.model.parameters(), *head.to(encoder.device).parameters()]
             optimizer = torch.optim.AdamW(weights, lr=self.learning_rate, fused=True)
             batches = [
@@ -77,8 +79,10 @@ class FineTuning:
             warmup = int(WARMUP * len(batches))
             schedule = get_linear_schedule_with_warmup(optimizer, warmup, len(batches))
             for rows in track(batches, "Fine-tuning"):
-                logits = head(encoder.pool([tokens[row] for row in rows]))
-                loss = torch.nn.functional.cross_entropy(logits, truth[rows])
+                logits = head(encoder.pool([window for row in rows for window in tokens[row]]))
+                loss = torch.nn.functional.cross_entropy(
+                    logits, torch.cat([truth[r] for r in rows])
+                )
                 if not math.isfinite(loss.item()):
                     raise PerfpredError("Fine-tuning diverged. Lower the learning rate.")
                 loss.backward()
@@ -87,5 +91,5 @@ class FineTuning:
                 schedule.step()
                 optimizer.zero_grad()
         encoder.model.eval()
-        weight, bias = (tensor.detach().cpu().numpy() for tensor in (head.weight, head.bias))
-        return lambda texts: classes[(encoder.encode(texts) @ weight.T + bias).argmax(axis=1)]
+        fitted = torch.column_stack([head.weight, head.bias]).detach().cpu().numpy()
+        return lambda texts: Classifier(classes, fitted)(encoder.encode(texts))

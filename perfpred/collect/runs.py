@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from perfpred.collect.cache import cached, digest
-from perfpred.collect.corpus import Corpus, Sample
+from perfpred.collect.cache import digest, load, store
+from perfpred.collect.corpus import Corpus, Part, Run, Sample
 from perfpred.collect.design import design_mixes
 from perfpred.collect.finetune import FineTuning
 from perfpred.collect.head import LinearHead
@@ -24,7 +23,8 @@ from perfpred.scores.mixes import Amounts, join_mix, written_amounts
 from perfpred.version import __version__
 
 if TYPE_CHECKING:
-    from perfpred.collect.encoder import Encoder, Tokens
+    from perfpred.collect.encoder import Encoder
+    from perfpred.collect.windows import Tokens
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ Method = LinearHead | FineTuning
 
 
 @dataclass(frozen=True)
-class _Run:
+class _Draw:
     label: str
     seed: int
     sample: Sample
@@ -52,39 +52,49 @@ def collect_scores(
     layer: int | None = None,
     precision: str | None = None,
     name: str | None = None,
+    design: str | None = None,
 ) -> pd.DataFrame:
-    """Measure a `transformers` encoder (a hub name or a folder) on `sib200` or a task's folder.
+    """Measure a `transformers` encoder (a hub name or a folder) on a task.
+
+    `task` is `sib200`, `pos`, `ner` or a folder of your own.
 
     With `pivots` alone, a run trains on the whole of one pivot. `mixes` is a number of mixes to
     design over `pivots`, or a list of them, such as `["en:500,hi:100", {"en": 600}]`. The first
     `repeated` of them (by default, all) run with every seed, the others with the first. `targets`
-    defaults to every language with test sentences, and `method` to a `LinearHead`.
+    defaults to every language with test sentences, and `method` to a `LinearHead`. `design` is
+    that of `design_mixes`: by default `spread` for classification, and `practical` for tagging.
 
     The frame has `model` (`name`, or else the encoder's), `task`, `pivot` or `mix`, `seed`,
-    `target` and `score`, the accuracy on 0-1. Its `attrs["record"]` says how it was made.
-    Embeddings and finished runs are cached, so a second call resumes the first.
+    `target` and `score`, on 0-1: accuracy, or for entities span F1, which a `metric` column then
+    says. Its `attrs["record"]` says how it was made. Embeddings and finished runs are cached,
+    so a second call resumes the first.
     """
     from perfpred.collect.encoder import Encoder
 
     method = method or LinearHead()
     source = open_task(task)
+    if isinstance(method, LinearHead) and method.centre is None:
+        method = replace(method, centre=source.kind.centre)
     seeds = list(dict.fromkeys(map(int, seeds)))
     if not seeds or min(seeds) < 0:
         raise InputError("Give at least one seed, and none below 0.")
     listed = [written_amounts(mix) for mix in mixes] if isinstance(mixes, Iterable) else []
     if bool(pivots) == bool(listed) or (pivots and isinstance(mixes, Iterable)):
         raise InputError("Give either pivots, with or without a number of mixes, or listed mixes.")
+    if design and not isinstance(mixes, int):
+        raise InputError("A design needs a number of mixes to design.")
+    design = design or source.kind.design
     chosen = [_sentences(source, mix) for mix in listed]
     pivot_labels = _labels(source, pivots or [pivot for mix in listed for pivot, _ in mix], "train")
     target_labels = _labels(source, targets or source.having("test"), "test")
-    corpus = Corpus(source, list(pivot_labels), list(target_labels), centre=method.centre)
+    corpus = Corpus(source, list(pivot_labels), list(target_labels), centre=bool(method.centre))
 
     sizes = {pivot: corpus.size(pivot) for pivot in pivot_labels}
     if mixes is None:
         plan = {label: {pivot: sizes[pivot]} for pivot, label in pivot_labels.items()}
     else:
         if isinstance(mixes, int):
-            chosen = design_mixes(sizes, mixes, seed=seeds[0])
+            chosen = design_mixes(sizes, mixes, seed=seeds[0], design=design)
         plan = {join_mix({pivot_labels[p]: n for p, n in mix.items()}): mix for mix in chosen}
     runs = _plan_runs(corpus, plan, seeds, repeated, method)
 
@@ -101,14 +111,17 @@ def collect_scores(
             "score": np.concatenate(scores).round(4),
         }
     )
+    if source.kind.metric != "accuracy":
+        frame.insert(2, "metric", source.kind.metric)
     frame.attrs["record"] = {
         "perfpred": __version__,
-        "metric": "accuracy",
+        "metric": source.kind.metric,
         "method": {"name": method.name, **asdict(method)},
-        "encoder": model.record,
-        "task": {"name": source.name, **source.credit},
+        "encoder": {**model.record, "pooling": source.kind.pooling},
+        "task": {"name": source.name, "kind": source.kind.name, **source.credit},
         "train_sentences": {pivot_labels[pivot]: size for pivot, size in sizes.items()},
         "designed_mixes": mixes if isinstance(mixes, int) else None,
+        "design": design if isinstance(mixes, int) else None,
         "seeds": sorted({run.seed for run in runs}),
         "runs": len(runs),
         "targets": len(target_labels),
@@ -143,7 +156,7 @@ def _plan_runs(
     seeds: Sequence[int],
     repeated: int | None,
     method: Method,
-) -> list[_Run]:
+) -> list[_Draw]:
     runs, skipped = [], 0
     for position, (label, mix) in enumerate(plan.items()):
         own = seeds if repeated is None or position < repeated else seeds[:1]
@@ -151,7 +164,7 @@ def _plan_runs(
         if method.frozen and all(amount == corpus.size(pivot) for pivot, amount in mix.items()):
             skipped += len(own) - 1
             own = own[:1]
-        runs += [_Run(label, seed, corpus.sample(mix, seed)) for seed in own]
+        runs += [_Draw(label, seed, corpus.sample(mix, seed)) for seed in own]
     if skipped:
         log.info(
             "Skipped %d repeats: a head on all of its pivots' sentences is the same for any seed.",
@@ -160,30 +173,37 @@ def _plan_runs(
     return runs
 
 
-def _measure(model: Encoder, corpus: Corpus, method: Method, runs: list[_Run]) -> list[np.ndarray]:
-    """Each run's accuracy per target, from the cache where it has finished before."""
-    parts = track(corpus.frames.items(), "Tokenizing")
-    tokens = {part: model.tokenize(frame["text"]) for part, frame in parts}
-    if cut := sum(len(ids) == model.max_tokens for texts in tokens.values() for ids in texts):
+def _measure(
+    model: Encoder, corpus: Corpus, method: Method, draws: list[_Draw]
+) -> list[np.ndarray]:
+    """Each run's score per target, from the cache where it has finished before."""
+    kind = corpus.kind
+    tokens = {
+        part: kind.tokenize(frame, model.tokenizer, model.max_tokens)
+        for part, frame in track(corpus.frames.items(), "Tokenizing")
+    }
+    texts = (windows[0] for own in tokens.values() for windows in own)
+    if cut := sum(text.positions is None and len(text.ids) == model.max_tokens for text in texts):
         log.info("%d sentences reach the limit of %d tokens, and end there.", cut, model.max_tokens)
     content = _content_hashes(corpus, tokens)
+    training = (method.name, asdict(method), kind.name, kind.length, kind.tolerance)
+    setting = digest(__version__, model.fingerprint, training)
     tests = [content[target, "test"] for target in corpus.targets]
-    setting = digest(__version__, model.fingerprint, method.name, asdict(method), tests)
-    train = method.prepare(model, corpus, tokens)
+    keys, runs = [], {}
+    for draw in draws:
+        drawn = [(content[pivot, "train"], rows.tolist()) for pivot, rows in draw.sample.items()]
+        run = Run(draw.sample, draw.seed, digest(setting, drawn, draw.seed))
+        keys.append(digest(run.key, tests))
+        runs[keys[-1]] = run
+    scores = {key: found for key in runs if (found := load("runs", key)) is not None}
+    if pending := {key: run for key, run in runs.items() if key not in scores}:
+        measured = method.measure(model, corpus, tokens, list(pending.values()))
+        for key, own in zip(pending, measured, strict=True):
+            scores[key] = store("runs", key, np.array(own))
+    return [scores[key] for key in keys]
 
-    def score(run: _Run) -> np.ndarray:
-        return corpus.accuracies(train(run.sample, run.seed))
 
-    def key(run: _Run) -> str:
-        drawn = [(content[pivot, "train"], rows.tolist()) for pivot, rows in run.sample.items()]
-        return digest(setting, drawn, run.seed)
-
-    return [cached("runs", key(run), partial(score, run)) for run in track(runs, "Training")]
-
-
-def _content_hashes(
-    corpus: Corpus, tokens: Mapping[tuple[str, str], Tokens]
-) -> dict[tuple[str, str], str]:
+def _content_hashes(corpus: Corpus, tokens: Mapping[Part, Tokens]) -> dict[Part, str]:
     """A hash of each split's tokens and labels, and of the sentences that centre it."""
     own = {
         part: digest(tokens[part], frame["label"].tolist()) for part, frame in corpus.frames.items()

@@ -10,6 +10,10 @@ from perfpred.errors import InputError
 from perfpred.scores.readers.grids import read_text
 
 SUFFIXES = (".csv", ".tsv")
+TAGGING_REMEDY = (
+    "For tagging, give files such as en/train.conll, with a word and its tag on each line and a "
+    "blank line between sentences."
+)
 _COLUMNS = {"text": "text", "sentence": "text", "label": "label", "category": "label"}
 
 
@@ -42,7 +46,9 @@ def read_parallel(folder: Path) -> dict[str, list[str]]:
     paths = sorted(folder.glob("[!.]*.txt"))
     if not paths:
         raise InputError(f"{folder} has no files such as en.txt and sw.txt.")
-    texts = {path.stem: [text for line in _lines(path) if (text := line.strip())] for path in paths}
+    texts = {
+        path.stem: [text for line in read_lines(path) if (text := line.strip())] for path in paths
+    }
     expected = len(texts[paths[0].stem])
     for path in paths:
         if len(texts[path.stem]) != expected:
@@ -55,9 +61,18 @@ def read_parallel(folder: Path) -> dict[str, list[str]]:
     return texts
 
 
+def sentence_names(frame: pd.DataFrame) -> list[set[str]]:
+    """What each sentence goes by: its text and any aliases, whatever their case and spacing."""
+    aliases = frame.get("aliases", [()] * len(frame))
+    return [
+        {" ".join(name.casefold().split()) for name in (text, *others)}
+        for text, others in zip(frame["text"], aliases, strict=True)
+    ]
+
+
 def _rows(path: Path, needed: list[str]) -> list[tuple[int, list[str]]]:
     """The line number and cells of the header, and of each row under it that holds anything."""
-    lines = _lines(path)
+    lines = read_lines(path)
     start, separator = _find_header(path, lines, needed)
     reader = csv.reader(lines[start:], delimiter=separator, strict=True, skipinitialspace=True)
     rows, line = [], start + 1
@@ -80,8 +95,10 @@ def _find_header(path: Path, lines: list[str], needed: list[str]) -> tuple[int, 
             names = {_COLUMNS.get(cell.strip(' "\n').lower()) for cell in line.split(separator)}
             if names.issuperset(needed):
                 return start, separator
-    raise InputError(f"{path} needs a header row that names the columns {' and '.join(needed)}.")
+    raise InputError(
+        f"{path} needs a header row that names the columns {' and '.join(needed)}. {TAGGING_REMEDY}"
+    )
 
 
-def _lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     return io.StringIO(read_text(path), newline=None).readlines()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +12,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from perfpred.collect import sib200
-from perfpred.collect.head import LinearHead, unit
+from perfpred.collect.embeddings import Embeddings
+from perfpred.collect.head import Classifier, LinearHead, unit
+from perfpred.collect.kinds import Classification
 from perfpred.collect.sentences import read_parallel
 from perfpred.collect.tasks import open_task
+from perfpred.collect.windows import text_windows
 from perfpred.errors import InputError
 from perfpred.files import new_file
 from perfpred.languages import resolve
@@ -91,7 +94,7 @@ def measure_signals(
     if not english:
         raise InputError(f"{texts} has no English text to compare with. Add en.txt.")
     model = Encoder(encoder, layer=layer, precision=precision)
-    embedded = model.embed({name: model.tokenize(lines) for name, lines in sentences.items()})
+    embedded = {name: _embed(model, sentences[name]) for name in track(sentences, "Embedding")}
     means = np.stack([vectors.mean(axis=0) for vectors in embedded.values()]).astype(float)
     centred = {name: unit(vectors - vectors.mean(axis=0)) for name, vectors in embedded.items()}
     flat = np.stack([vectors.ravel() for vectors in centred.values()])
@@ -110,6 +113,10 @@ def _dev_sentences(languages: Sequence[str] | None) -> dict[str, list[str]]:
     return {name: task.read(name, "dev")["text"].tolist() for name in track(names, "Reading")}
 
 
+def _embed(model: Encoder, texts: Iterable[str]) -> np.ndarray:
+    return Embeddings(model, text_windows(model.tokenizer, texts, model.max_tokens)).whole()
+
+
 def _retrieval(vectors: np.ndarray, english: np.ndarray) -> float:
     cosines = vectors @ english.T
     # A tie counts against the translation, or a script that is all unknown tokens would rank first.
@@ -120,14 +127,14 @@ def _retrieval(vectors: np.ndarray, english: np.ndarray) -> float:
 def _probe(model: Encoder, centred: dict[str, np.ndarray]) -> np.ndarray:
     parts = [(pivot, split) for pivot in PROBE_PIVOTS for split in ("train", "dev")]
     frames = {part: sib200.read_split(*part) for part in parts}
-    vectors = model.embed({part: model.tokenize(frames[part]["text"]) for part in parts})
-    heads = {
-        pivot: LinearHead().fit(
-            unit(vectors[pivot, "train"] - vectors[pivot, "dev"].mean(axis=0)),
-            frames[pivot, "train"]["label"].to_numpy(str),
+    vectors = {part: _embed(model, frames[part]["text"]) for part in parts}
+    labels = frames[PROBE_PIVOTS[0], "train"]["label"].to_numpy(str)
+    heads = {}
+    for pivot in PROBE_PIVOTS:
+        train = unit(vectors[pivot, "train"] - vectors[pivot, "dev"].mean(axis=0))
+        heads[pivot] = Classifier(
+            np.unique(labels), LinearHead().fit(train, labels, Classification())
         )
-        for pivot in PROBE_PIVOTS
-    }
     truth = frames[PROBE_PIVOTS[0], "dev"]["label"].to_numpy(str)
     return np.array(
         [

@@ -76,5 +76,5 @@ def fits(monkeypatch):
     from perfpred.collect import LinearHead
 
     seen, fit = [], LinearHead.fit
-    monkeypatch.setattr(LinearHead, "fit", lambda self, x, y: seen.append(x) or fit(self, x, y))
+    monkeypatch.setattr(LinearHead, "fit", lambda self, x, *y: seen.append(x) or fit(self, x, *y))
     return seen

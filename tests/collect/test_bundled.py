@@ -34,7 +34,7 @@ def test_the_mixes_are_the_designed_ones_and_some_are_repeated(model):
     assert scores["mix"].unique().tolist() == [join_mix(mix) for mix in designed]
     assert scores["target"].nunique() >= 100
     assert (scores.groupby("mix")["seed"].nunique() == 3).sum() == 30
-    assert record["method"] == {"name": "head", **vars(LinearHead())}
+    assert record["method"] == {"name": "head", **vars(LinearHead(centre=True))}
 
 
 @pytest.mark.torch

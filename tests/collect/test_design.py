@@ -35,3 +35,25 @@ def test_more_mixes_extend_fewer_and_the_seed_matters():
 def test_an_impossible_count_is_refused(count, message):
     with pytest.raises(InputError, match=message):
         design_mixes({"en": 3}, count)
+
+
+LANGUAGES = dict.fromkeys(["ar", "de", "en", "fi", "hi", "ko", "ru", "sw", "th", "yo", "zh"], 400)
+
+
+def test_a_practical_design_has_the_mixes_that_people_train():
+    mixes = pd.DataFrame(design_mixes(LANGUAGES | {"de": 900}, 150, design="practical"))
+    shares = mixes.div(mixes.sum(axis=1), axis=0)
+    mostly_one = shares[(shares.max(axis=1) >= 0.7) & (shares.count(axis=1) > 1)]
+    assert set(mostly_one.idxmax(axis=1)) == set(LANGUAGES)
+    others = mixes[mixes["en"] == 400].drop(columns="en")
+    topped_up = others[(others.nunique(axis=1) == 1) & (others.max(axis=1) <= 200)]
+    assert set(topped_up.count(axis=1)) >= {1, 2, 4, 10}
+    assert mixes.isna().mean().min() > 0.4
+
+
+@given(st.lists(st.integers(50, 5000), min_size=1, max_size=11), st.integers(0, 99))
+def test_practical_mixes_fit_their_pivots_and_extend_fewer(sizes, seed):
+    sizes = dict(zip(LANGUAGES, sizes, strict=False))
+    mixes = design_mixes(sizes, 12, seed=seed, design="practical")
+    assert all(1 <= amount <= sizes[pivot] for mix in mixes for pivot, amount in mix.items())
+    assert mixes[:5] == design_mixes(sizes, 5, seed=seed, design="practical")

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -73,8 +74,9 @@ def test_a_head_on_a_whole_pivot_is_not_passed_off_as_repeated(encoder, task):
     assert set(collect_scores(encoder, task, pivots=["en"], seeds=[0, 1])["seed"]) == {0}
 
 
-def test_test_sentences_do_not_change_what_a_head_learns(encoder, task, fits):
+def test_test_sentences_do_not_change_what_a_head_learns(encoder, task, fits, cache):
     collect_scores(encoder, task, pivots=["en"])
+    shutil.rmtree(cache)
     for language in ("en", "de", "sw"):
         edit(task / language / "test.csv", lambda rows: rows.assign(text="goal w1"))
     collect_scores(encoder, task, pivots=["en"])
@@ -118,7 +120,13 @@ def test_changed_labels_or_settings_never_reuse_a_run(encoder, task, fits):
     edit(task / "de/test.csv", lambda rows: rows.assign(label="food"))
     assert collect_scores(encoder, task, **options)["score"].item() == 0.5
     collect_scores(encoder, task, method=LinearHead(penalty=0.01), **options)
-    assert len(fits) == 3
+    assert len(fits) == 2
+
+
+def test_more_targets_need_no_new_head(encoder, task, fits):
+    collect_scores(encoder, task, pivots=["en"], targets=["de"])
+    scores = collect_scores(encoder, task, pivots=["en"], targets=["de", "sw"])
+    assert (scores["score"].tolist(), len(fits)) == ([1, 0], 1)
 
 
 @pytest.mark.parametrize("size", [0, 50, 140])
