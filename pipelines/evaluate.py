@@ -9,6 +9,7 @@ from perfpred.evaluation import Evaluation, evaluate
 from perfpred.files import write_csv
 from perfpred.predictors import load
 from perfpred.report.text import format_evaluation
+from perfpred.scores import read_scores
 from perfpred.tracking.evaluations import log_evaluation
 from perfpred.tracking.runs import describe_several, log_metrics, log_params
 from pipelines.stage import Job, stage, write_metrics
@@ -37,7 +38,7 @@ def _measure(job: Job) -> Evaluation:
             model=job.profile,
             predictors=settings.predictors,
             protocols=settings.protocols or job.task.protocols,
-            test=settings.test,
+            test=read_scores(settings.test, **job.task.read) if settings.test else None,
             coverage=settings.coverage,
             seed=params.seed,
             params={name: params.keywords(name) for name in settings.predictors},

@@ -6,7 +6,15 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+)
 from ruamel.yaml import YAML, YAMLError
 
 from perfpred.errors import InputError, unknown
@@ -34,6 +42,14 @@ def _protocol(name: object) -> str:
     return str(name)
 
 
+def _reading(read: dict[str, Any]) -> dict[str, Any]:
+    known = [option.name for option in fields(Options)]
+    for name in read.keys() - known:
+        raise unknown("reading option", name, known)
+    return read
+
+
+Reading = Annotated[dict[str, Any], AfterValidator(_reading)]
 Predictor = Annotated[str, BeforeValidator(_predictor)]
 Protocol = Annotated[str, BeforeValidator(_protocol)]
 Coverage = Annotated[float, Field(gt=0, lt=1)]
@@ -53,15 +69,7 @@ class Task(Section):
     scores: str
     model: str | None = None
     protocols: Annotated[list[Protocol] | None, Listed] = None
-    read: dict[str, Any] = {}
-
-    @field_validator("read")
-    @classmethod
-    def _known_options(cls, read: dict[str, Any]) -> dict[str, Any]:
-        known = [option.name for option in fields(Options)]
-        for name in read.keys() - known:
-            raise unknown("reading option", name, known)
-        return read
+    read: Reading = {}
 
 
 class Train(Section):
@@ -79,6 +87,7 @@ class Evaluate(Section):
 
 class Rank(Section):
     scores: str = "sib200/llms"
+    read: Reading = {}
     ties: Literal["average", "ordinal"] = "average"
     weigh: Literal["tasks", "languages"] = "tasks"
     checkpoints: Literal["apart", "together"] = "apart"

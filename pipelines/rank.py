@@ -15,9 +15,8 @@ from pipelines.stage import OUTPUTS, Job, stage, write_metrics
 @stage("rank")
 def main(job: Job) -> None:
     """Rank the models of a task, by default those in the `rank` section's scores."""
-    settings = dict(job.params.rank)
-    scores = settings.pop("scores")
-    job = replace(job, asked=scores) if job.is_default else job
+    settings = job.params.rank.model_dump(exclude={"scores", "read"})
+    job = replace(job, asked=job.params.rank.scores) if job.is_default else job
     with job.run():
         ranking = rank(job.table, seed=job.params.seed, **settings)
         click.echo(f"{ranking.to_text()}\n{ranking.verdict}")

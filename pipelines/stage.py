@@ -47,7 +47,8 @@ class Job:
     @property
     def task(self) -> Task:
         """Its entry in `params.yaml`, or one made for it."""
-        return self.params.tasks.get(self.name) or Task(scores=self.name)
+        read = self.params.rank.read if self.stage == "rank" else {}
+        return self.params.tasks.get(self.name) or Task(scores=self.name, read=read)
 
     @property
     def folder(self) -> Path:

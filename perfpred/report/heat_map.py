@@ -99,7 +99,8 @@ def _caption(grid: ScoreGrid, metric: Metric) -> str:
     bad = {"Bad pivots": grid.bad_pivots, "Bad targets": grid.bad_targets}
     lines = [f"{kind}, worst first: {listed(names, 12)}." for kind, names in bad.items() if names]
     limit = f"under {BAD:.0%}" if metric.higher_is_better else f"over {1 / BAD:.0%}"
-    rule = f"a mean score, without data in the target, {limit} of the median language's."
+    rule = f"a mean score, without data in the target, {limit} of the median language's"
+    rule += f", counted from {metric.offset:g}." if metric.offset else "."
     if metric.higher_is_better is None:
         lines.append("Which way is better is not known, so no language is marked as bad.")
     else:

@@ -18,7 +18,8 @@ from perfpred.predictors import ProfileSource
 from perfpred.report import gallery, rank_plots
 from perfpred.report.findings import Findings, gather
 from perfpred.report.plan_plots import budget_curve
-from perfpred.report.plot_data import common_scale
+from perfpred.report.plot_data import common_scale, magnitude
+from perfpred.report.text import direction
 from perfpred.report.trust import KNOWN, NEW
 from perfpred.scores import RUN, Source
 from perfpred.scores.rows import counted
@@ -76,7 +77,8 @@ def write_report(
 def _render(findings: Findings) -> str:
     table = findings.evaluation.table
     scale = common_scale(table)
-    digits = 1 if scale > 1 else 3
+    size = magnitude(table)
+    digits = 1 if size >= 20 else 2 if size >= 3 else 3
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -89,7 +91,7 @@ def _render(findings: Findings) -> str:
     templates.filters |= {
         "counted": counted,
         "score": lambda value, more=0: f"{value:,.{digits + more}f}",
-        "error": lambda value: f"{value:,.{digits + (value < scale / 100)}f}",
+        "error": lambda value: f"{value:,.{digits + (value < size / 100)}f}",
         "amount": "{:,.10g}".format,
         "percent": "{:.0%}".format,
     }
@@ -99,6 +101,8 @@ def _render(findings: Findings) -> str:
         signature=findings.evaluation.signature,
         situations=(KNOWN, NEW),
         unit=" points" if scale == 100 else "",
+        direction=direction(table),
+        one_scale=all(metric.scale == scale for metric in table.metrics.values()),
         pictures={name: _embed(figure) for name, figure in _figures(findings).items()},
         listing=_listing(findings, digits),
     )
@@ -133,7 +137,9 @@ def _listing(findings: Findings, digits: int) -> dict[str, Any]:
         title = " · ".join(
             filter(None, [model, task, mix and f"fine-tuned on {mix.replace(',', ', ')}"])
         )
-        runs.append({"title": title, "metric": metrics[task].name, "rows": rows})
+        metric = metrics[task]
+        about = {"metric": f"{metric.name}, {metric.direction}", "higher": metric.higher_is_better}
+        runs.append({"title": title, **about, "rows": rows})
     return {
         "digits": digits,
         "threshold": findings.threshold,

@@ -17,6 +17,7 @@ def budget_curve(plan: Plan) -> Figure:
     if np.isfinite(plan.after):
         axes.plot(plan.cost, plan.after, "D", color=VERMILION, ms=7, label="this plan")
     axes.xaxis.set_major_formatter("{x:,.10g}")
-    axes.set(xlabel="Budget", ylabel=f"The targets' {plan.objective} score")
+    better = "higher" if plan.higher_is_better else "lower"
+    axes.set(xlabel="Budget", ylabel=f"The targets' {plan.objective} score\n({better} is better)")
     axes.legend(loc="best", frameon=False, fontsize=9, labelcolor=INK)
     return figure

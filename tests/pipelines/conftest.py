@@ -1,5 +1,6 @@
 """Small copies of the project, and the real `mlflow` and `dvc` commands to run in them."""
 
+import importlib
 import os
 import shutil
 import signal
@@ -14,6 +15,7 @@ from urllib.request import urlopen
 
 import mlflow
 import pytest
+from click.testing import CliRunner
 
 from perfpred.scores import read_scores, write_scores
 
@@ -150,3 +152,14 @@ def here(small, tmp_path_factory):
         patch.chdir(folder)
         patch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{folder}/mlflow.db")
         yield Project(folder)
+
+
+@pytest.fixture
+def stage(here):
+    def run(name, *args, status=0):
+        command = importlib.import_module(f"pipelines.{name}").main
+        result = CliRunner().invoke(command, args, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.output
+
+    return run

@@ -1,8 +1,10 @@
+from inspect import signature
 from pathlib import Path
 
 import pytest
 
 from perfpred.errors import InputError
+from perfpred.planning import next_languages, plan
 from pipelines.params import read_params
 
 SHIPPED = Path(__file__).parents[2] / "params.yaml"
@@ -36,6 +38,15 @@ def test_a_list_may_be_typed_with_commas(read):
     ]
 
 
+def test_the_sections_of_plan_and_next_are_the_keywords_of_their_functions(read):
+    params = read(LEAST + "plan: {costs: [sw:2, no:1], caps: 500, floors: {no: 0.7}}")
+    assert (params.plan.costs, params.plan.caps) == ("sw:2,no:1", 500)
+    assert params.plan.floors == {"no": 0.7}
+    for section, function in [(params.plan, plan), (params.next, next_languages)]:
+        keywords = signature(function).parameters.keys() - {"predictor"}
+        assert dict(section).keys() - {"trained", "out"} == keywords
+
+
 def test_changes_reach_the_stage_and_the_seed_and_may_blank_a_setting(read):
     changes = {"trials": "3", "seed": "7", "time_limit": ""}
     params = read(LEAST + "tune: {time_limit: 5, folds: 4}", stage="tune", changes=changes)
@@ -52,6 +63,8 @@ def test_changes_reach_the_stage_and_the_seed_and_may_blank_a_setting(read):
         (LEAST + "evaluate: {predictors: papre}", "Did you mean paper"),
         (LEAST + "evaluate: {protocols: e3}", "Unknown protocol"),
         (LEAST + "tune: {trails: 3}", "Did you mean trials"),
+        (LEAST + "plan: {objective: best}", "plan.objective: .* 'mean' or 'worst'"),
+        (LEAST + "next: {candidate: sw}", "next.candidate: .* Did you mean candidates"),
         (LEAST + "train:\n\tpredictor: paper", "line 6"),
         (LEAST + "default: other", "line 5 .* duplicate key"),
         (LEAST.replace("scores:", "model:"), "tasks.mine.scores: This setting is missing"),

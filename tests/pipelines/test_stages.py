@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from ruamel.yaml import YAML
 
 from perfpred.predictors import load
@@ -14,17 +13,6 @@ from perfpred.scores import read_scores
 
 ROOT = Path(__file__).parents[2]
 MIXES = ["--task", "data/mixes.csv"]
-
-
-@pytest.fixture
-def stage(here):
-    def run(name, *args, status=0):
-        command = importlib.import_module(f"pipelines.{name}").main
-        result = CliRunner().invoke(command, args, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result.output
-
-    return run
 
 
 def logged(here, run, file):
@@ -103,6 +91,14 @@ def test_plan_and_next_take_the_options_of_their_commands(here, stage):
     assert "Did you mean budget?" in stage("plan", *MIXES, "--bugdet", "300", status=2)
     stage("next", "--k", "2")
     assert len(json.loads(logged(here, "next pivots", "next.json").read_text())["languages"]) == 2
+
+
+@pytest.mark.parametrize("name", ["predict", "plan", "next", "report", "train"])
+def test_no_stage_writes_over_scores_or_starts_work_that_it_cannot_keep(here, stage, name):
+    scores, runs = Path("data/mixes.csv").read_bytes(), len(here.runs())
+    assert "Choose another" in stage(name, "--out", "data/mixes.csv", status=2)
+    assert "Cannot write" in stage(name, "--out", "params.yaml/out", status=2)
+    assert (Path("data/mixes.csv").read_bytes(), len(here.runs())) == (scores, runs)
 
 
 def test_report_is_logged(here, stage):

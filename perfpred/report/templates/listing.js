@@ -98,7 +98,8 @@ function chooseRun() {
 
 function sortBy(button) {
   const column = button.dataset.sort;
-  const first = typeof rows[0][column] === "string" ? 1 : -1;
+  const lowestBest = column === "score" && runs[byId("run").selectedIndex].higher === false;
+  const first = lowestBest || typeof rows[0][column] === "string" ? 1 : -1;
   order = { column, sign: order?.column === column ? -order.sign : first };
   for (const heading of byId("listing").tHead.rows[0].cells) heading.ariaSort = null;
   button.parentElement.ariaSort = order.sign > 0 ? "ascending" : "descending";
