@@ -31,6 +31,12 @@ AVAILABLE = {
 }
 
 
+def pytest_collection_modifyitems(items):
+    """Files with slow tests come first, so that parallel workers finish together."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)
+
+
 def pytest_runtest_setup(item):
     for marker in item.iter_markers():
         if not AVAILABLE.get(marker.name, True):

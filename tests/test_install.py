@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+UV = [sys.executable, "-m", "uv"]  # It links the dependencies from its cache, where pip copies.
 pytestmark = pytest.mark.slow
 
 
@@ -22,12 +23,11 @@ def run(*command, **options):
 def test_a_new_environment_evaluates_trains_and_predicts(source, tmp_path):
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, ROOT)
+        run(*UV, "build", "--wheel", "--out-dir", tmp_path, ROOT)
         (package,) = tmp_path.glob("*.whl")
     python = tmp_path / "env" / "bin" / "python"
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
-    install = ["install", "--no-compile", "-c", ROOT / "constraints.txt", package]
-    run(sys.executable, "-m", "pip", "--python", python, *install)
+    run(*UV, "pip", "install", "--python", python, "-c", ROOT / "constraints.txt", package)
 
     def perfpred(*arguments):
         env = os.environ | {"PERFPRED_MIRROR": str(tmp_path / "empty")}
