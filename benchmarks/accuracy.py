@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from perfpred import ScoreTable, evaluate, read_scores
-from perfpred.predictors.auto.grid import GROUPS
+from perfpred.predictors.auto.data import GROUPS
 from perfpred.protocols import split
 
 PREDICTORS = ["mean", "additive", "paper", "tuned", "auto"]

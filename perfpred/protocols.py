@@ -9,16 +9,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
-import numpy.typing as npt
 import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.languages import Language
 from perfpred.scores import RUN, ScoreTable
+from perfpred.scores.matrix import Mask, Positions
 from perfpred.scores.mixes import split_mix
-
-Rows = npt.NDArray[np.intp]
-Mask = npt.NDArray[np.bool_]
 
 SMALL_TABLE = 500
 """Up to this many single-pivot cells, `e1` leaves each out in turn (section 4.2)."""
@@ -35,8 +32,8 @@ SAMPLE_TRAIN, SAMPLE_TEST = 1000, 100
 class Fold:
     """Positions of the rows to predict, and of those that training may not see either."""
 
-    test: Rows
-    withheld: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+    test: Positions
+    withheld: Positions = field(default_factory=lambda: np.empty(0, np.intp))
 
     def train(self, size: int) -> Mask:
         """Which of a table's `size` rows remain for training."""
@@ -74,15 +71,6 @@ def parse_protocol(protocol: str) -> tuple[str, int | None]:
     return name, int(number) if number else None
 
 
-def has_data_in_target(frame: pd.DataFrame) -> Mask:
-    """For each cell, whether its mix has data in its target's language, in any script."""
-    mix, mixes = pd.factorize(frame["mix"])
-    target, targets = pd.factorize(frame["target"])
-    codes = [_code(key) for key in targets]
-    own = [[code in pivots for code in codes] for pivots in map(_pivot_codes, mixes)]
-    return np.array(own, bool).reshape(len(mixes), len(codes))[mix, target]
-
-
 @cache
 def _code(key: str) -> str:
     return Language.from_key(key).code
@@ -92,23 +80,23 @@ def _pivot_codes(mix: str) -> set[str]:
     return set(map(_code, split_mix(mix)))
 
 
-def _deal(count: int, folds: int, rng: np.random.Generator) -> list[Rows]:
+def _deal(count: int, folds: int, rng: np.random.Generator) -> list[Positions]:
     """The numbers below `count`, in at most `folds` random hands of nearly equal size."""
     if folds >= count:
         return list(np.arange(count)[:, None])
     return [np.sort(hand) for hand in np.array_split(rng.permutation(count), folds)]
 
 
-def _whole(groups: Rows, folds: int, rng: np.random.Generator) -> list[Fold]:
+def _whole(groups: Positions, folds: int, rng: np.random.Generator) -> list[Fold]:
     hands = _deal(groups.max() + 1, folds, rng)
     return [Fold(np.flatnonzero(np.isin(groups, hand))) for hand in hands]
 
 
-def _numbered(values: pd.Series) -> Rows:
+def _numbered(values: pd.Series) -> Positions:
     return pd.factorize(values, sort=True)[0]
 
 
-def _except_known(fold: Fold, groups: Rows, known: int, rng: np.random.Generator) -> Fold:
+def _except_known(fold: Fold, groups: Positions, known: int, rng: np.random.Generator) -> Fold:
     """The fold, with `known` random rows of each group given back to training."""
     order = rng.permutation(fold.test)
     place = pd.Series(groups[order]).groupby(groups[order]).cumcount().to_numpy()
@@ -155,7 +143,7 @@ def _languages(
     free = np.flatnonzero(~codes.isin(reasons))
     count = folds or (LANGUAGE_FOLDS if len(free) > MANY_LANGUAGES else len(free))
 
-    def hold_out(hand: Rows) -> list[Fold]:
+    def hold_out(hand: Positions) -> list[Fold]:
         test, tainted = np.isin(language, hand), uses[:, hand].sum(axis=1)[mix] > 0
         if (~test & ~tainted).any():
             return [Fold(np.flatnonzero(test), np.flatnonzero(tainted & ~test))]

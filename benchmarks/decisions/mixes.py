@@ -7,9 +7,9 @@ targets, under the budgets that admit a quarter, half and all of the test mixes.
 import numpy as np
 import pandas as pd
 
-from perfpred.features.matrix import amounts
 from perfpred.predictors import train
 from perfpred.scores import read_scores
+from perfpred.scores.matrix import amounts
 
 TABLES = ["sumeval/udpos-xlmr", "sumeval/wikiann-xlmr"]
 SET_SIZES, SETS, BUDGET_QUANTILES = (1, 3, 10), 100, (0.25, 0.5, 1)

@@ -15,8 +15,9 @@ from perfpred.features import Profile
 from perfpred.parallel import run_all
 from perfpred.predictors import Predictor, ProfileSource, choose_profile, make_predictor
 from perfpred.predictors.questions import align
-from perfpred.protocols import SMALL_TABLE, Fold, has_data_in_target, parse_protocol, split
+from perfpred.protocols import SMALL_TABLE, Fold, parse_protocol, split
 from perfpred.scores import CELL, RUN, ScoreTable, Source, read_scores
+from perfpred.scores.matrix import has_own_data
 from perfpred.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -146,7 +147,7 @@ def _cross_validate(
         rows["fold"] = 0  # Pairs for the relative evaluation come from one fold.
     scored = rows["held_out"].to_numpy()
     if name in STRICT:
-        scored = scored & ~has_data_in_target(rows)
+        scored = scored & ~has_own_data(rows)
     return rows.assign(predictor=recipe.name, protocol=protocol, scored=scored)
 
 
@@ -154,15 +155,14 @@ def _predict_fold(
     table: ScoreTable, recipe: _Recipe, coverage: float | None, with_rivals: bool, fold: Fold
 ) -> pd.DataFrame:
     """The fold's held-out rows, and perhaps two other targets of each run to compare with."""
-    train = table.take(fold.train(len(table)))
-    predictor = recipe.make().fit(train)
+    train, test = table.take(fold.train(len(table))), table.frame.iloc[fold.test]
+    predictor = recipe.make().fit(train, test[CELL])
 
     def answer(rows: pd.DataFrame, level: float | None, held_out: bool) -> pd.DataFrame:
         rows = rows[[*CELL, "score"]].reset_index(drop=True)
         answers = predictor.predict(rows[CELL], coverage=level)
         return pd.concat([rows, answers], axis=1).assign(held_out=held_out)
 
-    test = table.frame.iloc[fold.test]
     parts = [answer(test, coverage, True)]
     if with_rivals:
         rivals = train.frame.merge(test[RUN].drop_duplicates())

@@ -1,8 +1,6 @@
 """The paper's feature matrices (sections 3.1 and 5.1)."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -10,6 +8,7 @@ import numpy.typing as npt
 import pandas as pd
 
 from perfpred.features import Profile
+from perfpred.scores.matrix import amounts
 from perfpred.scores.mixes import split_mix
 
 PivotFeatures = Literal["none", "all", "data-only"]
@@ -18,19 +17,6 @@ Matrix = npt.NDArray[np.float32]
 TARGET_FEATURES = ["Data Size", "Well Rep Feat"]
 PAIR_FEATURES = ["Pivot Overlap", "Pivot Distance"]
 AMOUNT_FEATURE = "Finetuning Data Size"
-
-
-def amounts(mixes: Sequence[str], pivots: Sequence[str] | None = None) -> pd.DataFrame:
-    """A row per mix of its amount in each of `pivots`, by default all that the mixes have."""
-    sizes = [split_mix(mix) for mix in mixes]
-    used = list(chain.from_iterable(sizes))
-    columns = sorted(set(used)) if pivots is None else list(pivots)
-    # A pivot that is not among the columns lands in a spare last one.
-    places = defaultdict(lambda: -1, {pivot: place for place, pivot in enumerate(columns)})
-    rows = np.repeat(np.arange(len(sizes)), [len(mix) for mix in sizes])
-    values = np.zeros((len(sizes), len(columns) + 1))
-    values[rows, list(map(places.__getitem__, used))] = list(chain(*map(dict.values, sizes)))
-    return pd.DataFrame(values[:, :-1], columns=pd.Index(columns, dtype=object))
 
 
 def single_pivot_features(cells: pd.DataFrame, profile: Profile) -> Matrix:

@@ -10,8 +10,8 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.languages import find_key
 from perfpred.predictors import TrainedPredictor, load
-from perfpred.predictors.sheets import Floats
 from perfpred.scores import ScoreTable
+from perfpred.scores.matrix import Floats
 
 PredictorSource = TrainedPredictor | str | Path
 Languages = str | Sequence[str]

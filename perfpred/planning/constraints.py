@@ -8,8 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from perfpred.predictors.basis import Mask
-from perfpred.predictors.sheets import Floats
+from perfpred.scores.matrix import Floats, Mask
 from perfpred.scores.mixes import join_mix
 
 LATTICE_POINTS = 500

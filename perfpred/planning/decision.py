@@ -11,7 +11,7 @@ from perfpred.planning.constraints import Constraints
 from perfpred.planning.noise import Noise
 from perfpred.planning.optimiser import Goal, Optimiser
 from perfpred.planning.problem import Problem
-from perfpred.predictors.sheets import Floats
+from perfpred.scores.matrix import Floats
 
 PENALTY = 0.1
 """The share of the noise that a pivot must add to the objective to enter a plan."""

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from perfpred.predictors.basis import Mask
-from perfpred.predictors.sheets import Floats
+from perfpred.scores.matrix import Floats, Mask
 
 NEGLIGIBLE = 1e-8
 """A variance this small, a hundredth of a point squared, is not worth an evaluation."""

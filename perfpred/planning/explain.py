@@ -8,8 +8,9 @@ import pandas as pd
 
 from perfpred.planning.decision import Abstention, Decision
 from perfpred.planning.result import Plan
-from perfpred.predictors.basis import Mask, outside_sizes
-from perfpred.predictors.trained import LIKELY
+from perfpred.predictors.basis import outside_sizes
+from perfpred.predictors.prediction import LIKELY
+from perfpred.scores.matrix import Mask
 from perfpred.scores.mixes import spell_mix
 from perfpred.scores.rows import listed
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from perfpred.planning.problem import Problem
 from perfpred.predictors.basis import thin
-from perfpred.predictors.sheets import Floats
+from perfpred.scores.matrix import Floats
 
 MOST_RUNS, MOST_PROXIES = 60, 8
 

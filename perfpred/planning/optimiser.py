@@ -11,8 +11,7 @@ import numpy as np
 
 from perfpred.planning.constraints import Constraints
 from perfpred.planning.problem import Problem
-from perfpred.predictors.basis import Mask
-from perfpred.predictors.sheets import Floats, Positions
+from perfpred.scores.matrix import Floats, Mask, Positions
 
 TRUST_RADII = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32, 1 / 256)
 """How far each round looks, as a share of the money spent."""

@@ -6,7 +6,6 @@ from typing import get_args
 import numpy as np
 
 from perfpred.errors import InputError, unknown
-from perfpred.features.matrix import amounts
 from perfpred.planning import arguments
 from perfpred.planning.arguments import Languages, PerLanguage, PredictorSource, parse_languages
 from perfpred.planning.constraints import Constraints
@@ -16,8 +15,8 @@ from perfpred.planning.pivots import rank_pivots
 from perfpred.planning.problem import Objective, Problem
 from perfpred.planning.result import PivotRanking, Plan
 from perfpred.predictors.questions import select_runs
-from perfpred.predictors.sheets import Floats
 from perfpred.scores import ScoreTable, parse_mix
+from perfpred.scores.matrix import Floats, amounts
 from perfpred.scores.mixes import split_mix, written_amounts
 
 EXTRAPOLATION = 10

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from perfpred.predictors import TrainedPredictor
-from perfpred.predictors.basis import Mask
-from perfpred.predictors.sheets import Floats, Sheet
 from perfpred.scores import Metric
+from perfpred.scores.matrix import Floats, Mask, ScoreMatrix
 from perfpred.scores.mixes import join_mix, split_mix
 
 Objective = Literal["mean", "worst"]
@@ -38,11 +37,11 @@ class Problem:
     coverage: float
 
     @cached_property
-    def matrix(self) -> Sheet:
+    def matrix(self) -> ScoreMatrix:
         """The scores of this model and task."""
         frame = self.trained.table.frame
         rows = (frame["model"] == self.model) & (frame["task"] == self.task)
-        return Sheet(self.trained.table.take(rows.to_numpy()), "mix")
+        return ScoreMatrix(self.trained.table.take(rows.to_numpy()), "mix")
 
     @property
     def direction(self) -> str:

@@ -1,7 +1,7 @@
 """What every predictor does alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -12,34 +12,43 @@ from perfpred.features import Profile
 from perfpred.parallel import run_all
 from perfpred.predictors.basis import Kind, cautions, kinds_of, matching_folds, possible_kinds
 from perfpred.predictors.intervals import ENOUGH, Calibration
-from perfpred.predictors.sheets import Floats, Positions, Sheets
+from perfpred.predictors.prediction import Prediction
 from perfpred.protocols import Fold
 from perfpred.scores import ScoreTable
+from perfpred.scores.matrix import Floats, Mask, Positions, ScoreMatrices, ScoreMatrix
 
 State = dict[str, Any]
 """What a fitted predictor stores: nested dicts of arrays, JSON values and XGBoost boosters."""
 
-NORMAL_90 = 1.645
 CALIBRATION_FOLDS, CALIBRATION_ROWS = 5, 10_000
+
+BATCH_RUNS, BATCH_CELLS = 2000, 200_000
+"""At most this many are answered at a time, so that memory does not grow with the queries."""
+
+HEADROOM = 10
+"""An unbounded score's quantiles end at this multiple of the highest score, to stay finite."""
+
+WIDENED = "widened: few cases to calibrate on"
 
 
 class Estimate(NamedTuple):
-    """Predicted scores, and how large their errors should be relative to one another."""
+    """Predicted scores, and their standard deviations up to a factor that calibration finds."""
 
     mean: Floats
-    scale: Floats | float = 1.0
+    std: Floats | float = 1.0
 
 
 class Predictor(ABC):
     """Estimates the scores of cells from a table of other scores.
 
-    A subclass gives `_estimate` and, if it learns anything up front, `_fit`, `state` and `restore`.
+    A subclass gives `_estimate` and, if it learns anything, `_fit`, `state` and `restore`. Cells
+    have the columns `CELL`, in language keys, and all scores are on the table's stored scale.
     """
 
     name: ClassVar[str]
 
     calibrates_itself: ClassVar[bool] = False
-    """Whether intervals come at no extra cost, so that evaluations measure them."""
+    """Whether fitting calibrates too. Other predictors do it when first asked for an interval."""
 
     def __init__(self, profile: Profile, *, seed: int = 0) -> None:
         self.profile = profile
@@ -50,51 +59,90 @@ class Predictor(ABC):
         """The keyword arguments, besides the seed, that make a predictor like this one."""
         return {}
 
-    def fit(self, table: ScoreTable) -> Self:
-        """Learn from a table."""
+    @property
+    def method(self) -> str:
+        """The version of the method. Stored state of any other version is fitted again."""
+        return "1"
+
+    def fit(self, table: ScoreTable, queries: pd.DataFrame | None = None) -> Self:
+        """Learn from a table, for every kind of query or only for the kinds among `queries`.
+
+        Any other kind is then learned when it is first asked, with the same result.
+        """
         self._attach(table)
         self._fit()
-        return self
+        return self.calibrate(queries) if self.calibrates_itself else self
 
     def predict(
         self, cells: pd.DataFrame, *, coverage: float | None = 0.9, threshold: float | None = None
     ) -> pd.DataFrame:
-        """A row per cell, in order and on the table's 0-1 scale.
+        """A row per cell, in order.
 
-        `cells` has the columns `CELL`, in language keys. The result has `predicted` and, unless
-        `coverage` is None, `lower`, `upper`, `spread` (a standard deviation to match the 90%
-        interval) and `basis`. With a `threshold` it has the `probability` of a score at least
-        that good.
+        The result has `predicted` and, unless `coverage` is None, `lower`, `upper`, `spread` (see
+        `Prediction.std`) and `basis`. A `threshold` adds the `probability` of a score at least
+        that good, and the `verdict`.
         """
         if coverage is not None and not 0 < coverage < 1:
             raise InputError(f"The coverage must lie between 0 and 1, such as 0.9, not {coverage}.")
         parts = [
-            pd.DataFrame(self._answer(number, kind, cells.iloc[rows], coverage, threshold), rows)
-            for number, kind, rows in self._sort(cells)
+            pd.DataFrame(self._answer(matrix, kind, cells.iloc[some], coverage, threshold), some)
+            for matrix, kind, rows in self._by_kind(cells)
+            for some in _batches(cells, rows)
         ]
         return pd.concat(parts).sort_index().reset_index(drop=True)
+
+    def distribution(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Prediction:
+        """The prediction for cells of one matrix and one kind, from which `predict` reads all."""
+        calibration, highest = self.calibration(matrix, kind), _highest(matrix)
+        if kind is Kind.MEASURED and calibration.cases < ENOUGH:
+            # With nothing to bound a rerun's noise, the measurement stands alone.
+            scores = matrix.scores[matrix.locate(cells)]
+            return Calibration.symmetric(0.0, 0).predict(scores, 1, highest)
+        mean, std = self._estimate(matrix, kind, cells, with_std=True)
+        return calibration.predict(_in_range(mean, matrix), std, highest)
+
+    def point(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Floats:
+        """The median of `distribution` by a shorter way, for searches that need nothing else."""
+        return _in_range(self._estimate(matrix, kind, cells, with_std=False).mean, matrix)
+
+    def remarks(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> dict[str, Mask]:
+        """Each remark that a `basis` goes on with, and the cells to which it applies."""
+        few = kind is not Kind.MEASURED and self.calibration(matrix, kind).cases < ENOUGH
+        return cautions(matrix, cells, self.profile) | {WIDENED: np.full(len(cells), few)}
 
     def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
         """`predict` for each cell from all the others, if there is a quicker way than refitting."""
         return None
 
-    def calibrate(self) -> Self:
-        """Do now all the work that `predict` would do on first meeting each kind of query."""
-        for number, sheet in enumerate(self.sheets.all):
-            for kind in possible_kinds(sheet, self.profile):
-                self.calibration(number, kind)
+    def calibrate(self, queries: pd.DataFrame | None = None) -> Self:
+        """Do now all that `predict` would do on first meeting these queries, or any query."""
+        if queries is None:
+            wanted = [(m, kind) for m in self.matrices for kind in possible_kinds(m, self.profile)]
+        else:
+            wanted = [(m, kind) for m, kind, _ in self._by_kind(queries) if m is not None]
+        for matrix, kind in wanted:
+            self._prepare(matrix, kind)
         return self
 
-    def calibration(self, number: int, kind: Kind) -> Calibration:
-        """The calibration of one sheet for one kind of query."""
-        if kind is Kind.MEASURED:
-            # Measuring again gives another score, no further off than a missing cell's.
-            kind = Kind.MISSING_CELL
-        if (number, kind) not in self.calibrations:
-            rows, errors = self._held_out_errors(number, kind)
-            cases = kind.cases(*self.sheets.all[number].places)[rows]
-            self.calibrations[number, kind] = Calibration.of(errors, cases)
-        return self.calibrations[number, kind]
+    def calibration(self, matrix: ScoreMatrix, kind: Kind) -> Calibration:
+        """The calibration of one matrix for one kind of query."""
+        kind = kind.held_out
+        if (matrix, kind) not in self.calibrations:
+            rows, errors = self._held_out_errors(matrix, kind)
+            cases = kind.cases(*matrix.places)[rows]
+            self.calibrations[matrix, kind] = Calibration.of(errors, cases)
+        return self.calibrations[matrix, kind]
+
+    def explain(self, runs: pd.DataFrame, key: str) -> pd.DataFrame:
+        """Each known `target`, with its `level` and its `weight` in the level of a new language.
+
+        `runs` has the `model` and `task` that are meant. `auto` answers for the other predictors.
+        """
+        return self._auto().explain(runs, key)
+
+    def covariance(self, runs: pd.DataFrame, keys: Sequence[str], *, new_model: bool) -> Floats:
+        """That of the errors in these languages' levels or, with `new_model`, of a new run."""
+        return self._auto().covariance(runs, keys, new_model=new_model)
 
     def importances(self) -> pd.DataFrame:
         """Columns `feature`, `group` and `importance`, which sums to 1; empty without features."""
@@ -113,93 +161,116 @@ class Predictor(ABC):
         """Learn from `self.table`."""
 
     @abstractmethod
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
-        """Estimate cells of one kind in a sheet; the scale is used only with `doubt`."""
+    def _estimate(
+        self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, *, with_std: bool
+    ) -> Estimate:
+        """Estimate cells of one kind in a matrix; the deviation is used only `with_std`."""
 
-    def _twin(self) -> "Predictor":
+    def _prepare(self, matrix: ScoreMatrix, kind: Kind) -> None:
+        """Learn what is particular to one kind of query."""
+        self.calibration(matrix, kind)
+
+    def _clone(self) -> "Predictor":
         """An unfitted predictor whose held-out errors stand for this one's."""
         return type(self)(self.profile, seed=self.seed, **self.params)
 
-    def _held_out_errors(self, number: int, kind: Kind) -> tuple[Positions, Floats]:
-        """Rows of a sheet's table, and their scaled errors as held-out queries of this kind."""
-        sheet = self.sheets.all[number]
-        table = sheet.table
+    def _held_out_errors(self, matrix: ScoreMatrix, kind: Kind) -> tuple[Positions, Floats]:
+        """Rows of a matrix's table, and their standardised errors as held-out queries."""
+        table = matrix.table
 
         def errors(fold: Fold) -> Floats:
             train = np.flatnonzero(fold.train(len(table)))
             sample = np.random.default_rng(self.seed).permutation(train)[:CALIBRATION_ROWS]
-            twin = self._twin().fit(table.take(np.sort(sample)))
+            clone = self._clone().fit(table.take(np.sort(sample)))
             test = table.frame.iloc[fold.test]
-            return test["score"].to_numpy() - twin.predict(test, coverage=None)["predicted"]
+            return test["score"].to_numpy() - clone.predict(test, coverage=None)["predicted"]
 
-        folds = matching_folds(sheet, kind, CALIBRATION_FOLDS, seed=self.seed)
+        folds = matching_folds(matrix, kind, CALIBRATION_FOLDS, seed=self.seed)
         found = run_all(errors, folds, f"Calibrating on {kind.label}")
         rows = np.concatenate([np.empty(0, np.intp), *(fold.test for fold in folds)])
         return rows, np.concatenate([np.empty(0), *found])
 
     def _attach(self, table: ScoreTable) -> None:
         self.table = table
-        self.sheets = Sheets(table)
-        self.calibrations: dict[tuple[int, Kind], Calibration] = {}
+        self.matrices = ScoreMatrices(table)
+        self.calibrations: dict[tuple[ScoreMatrix, Kind], Calibration] = {}
+        self._explainer: Predictor | None = None
 
-    def _sort(self, cells: pd.DataFrame) -> Iterator[tuple[int | None, Kind, Positions]]:
-        for number, rows in self.sheets.assign(cells):
-            if number is None:
+    def _auto(self) -> "Predictor":
+        from perfpred.predictors.auto import Auto
+
+        if self._explainer is None:
+            self._explainer = Auto(self.profile).fit(self.table, self.table.frame.head(0))
+        return self._explainer
+
+    def _by_kind(self, cells: pd.DataFrame) -> Iterator[tuple[ScoreMatrix | None, Kind, Positions]]:
+        for matrix, rows in self.matrices.assign(cells):
+            if matrix is None:
                 yield None, Kind.NEW_MODEL, rows
                 continue
-            kinds = kinds_of(self.sheets.all[number], cells.iloc[rows], self.profile)
+            kinds = kinds_of(matrix, cells.iloc[rows], self.profile)
             for kind in np.unique(kinds):
-                yield number, Kind(kind), rows[kinds == kind]
+                yield matrix, Kind(kind), rows[kinds == kind]
 
     def _answer(
         self,
-        number: int | None,
+        matrix: ScoreMatrix | None,
         kind: Kind,
         cells: pd.DataFrame,
         coverage: float | None,
         threshold: float | None,
     ) -> dict[str, Any]:
         task = cells["task"].iloc[0]
-        metric = self.table.metrics[task]
-        if number is None:
-            scores = self.table.frame["score"][self.table.frame["task"] == task]
-            scores = scores if len(scores) else self.table.frame["score"]
-            mean, scale = Estimate(np.full(len(cells), scores.mean()))
+        if matrix is None:
+            found, remarks = (
+                self._uninformed(task, len(cells)),
+                {WIDENED: np.ones(len(cells), bool)},
+            )
+        elif coverage is None:
+            return {"predicted": self.point(matrix, kind, cells)}
         else:
-            scores = self.sheets.all[number].table.frame["score"]
-            mean, scale = self._estimate(number, kind, cells, doubt=coverage is not None)
-        mean = np.clip(mean, 0, 1 if metric.bounded else None)
-        if coverage is None:
-            return {"predicted": mean}
-
-        calibration, remarks = Calibration.unknown(), {}
-        if number is not None:
-            calibration = self.calibration(number, kind)
-            remarks = cautions(self.sheets.all[number], cells, self.profile)
-            if kind is Kind.MEASURED and calibration.cases < ENOUGH:
-                # With nothing to bound a rerun's noise, the measurement stands alone.
-                mean = self.sheets.all[number].scores[self.sheets.all[number].locate(cells)]
-                calibration = Calibration.exact()
-        remarks["widened: few cases to calibrate on"] = np.full(
-            len(cells), calibration.cases < ENOUGH
-        )
-        # An unbounded score with nothing to calibrate on still needs a finite interval to print.
-        highest = 1 if metric.bounded else 10 * max(1, scores.max())
-        width = np.minimum(scale * calibration.width(coverage), highest)
-        answer = {
-            "predicted": mean,
-            "lower": np.maximum(mean - width, 0),
-            "upper": np.minimum(mean + width, np.maximum(mean, highest)),
-            "spread": np.minimum(scale * calibration.width(0.9), highest / 2) / NORMAL_90,
-            "basis": _basis(kind, remarks),
-        }
-        if threshold is not None:
-            margin = (mean - threshold) * metric.sign
-            answer["probability"] = calibration.chance_of_reaching(margin / scale)
+            found, remarks = (
+                self.distribution(matrix, kind, cells),
+                self.remarks(matrix, kind, cells),
+            )
+        answer: dict[str, Any] = {"predicted": found.median}
+        if coverage is not None:
+            answer["lower"], answer["upper"] = found.interval(coverage)
+            answer |= {"spread": found.std, "basis": _basis(kind, remarks)}
+            if threshold is not None:
+                sign = self.table.metrics[task].sign
+                answer["probability"] = found.probability(threshold, sign)
+                answer["verdict"] = found.verdict(threshold, sign, coverage)
         return answer
 
+    def _uninformed(self, task: str, count: int) -> Prediction:
+        """For a run that belongs to no matrix: the task's mean, and the whole range."""
+        scores = self.table.frame["score"][self.table.frame["task"] == task]
+        scores = scores if len(scores) else self.table.frame["score"]
+        highest = 1 if self.table.metrics[task].bounded else HEADROOM * max(1, scores.max())
+        mean = np.full(count, min(scores.mean(), highest))
+        return Calibration.symmetric(np.inf, 0).predict(mean, 1, highest)
 
-def _basis(kind: Kind, remarks: Mapping[str, Any]) -> Any:
+
+def _highest(matrix: ScoreMatrix) -> float:
+    return 1 if matrix.metric.bounded else HEADROOM * max(1, float(np.nanmax(matrix.scores)))
+
+
+def _in_range(scores: Floats, matrix: ScoreMatrix) -> Floats:
+    return np.clip(scores, 0, 1 if matrix.metric.bounded else None)
+
+
+def _batches(cells: pd.DataFrame, rows: Positions) -> Iterator[Positions]:
+    """The rows in batches that keep a run's cells together."""
+    if len(rows) <= BATCH_RUNS:
+        yield rows
+        return
+    runs = cells.iloc[rows].groupby(["model", "mix"], sort=False).ngroup()
+    for some in runs.groupby(runs.to_numpy() // BATCH_RUNS).indices.values():
+        yield from np.array_split(rows[some], -(-len(some) // BATCH_CELLS))
+
+
+def _basis(kind: Kind, remarks: Mapping[str, Mask]) -> Any:
     """The kind's label, followed by each remark that applies to the cell."""
     words = np.array([kind.label], object)
     for remark in remarks:

@@ -5,8 +5,8 @@ import pandas as pd
 
 from perfpred.predictors.base import Estimate, Predictor
 from perfpred.predictors.basis import Kind
-from perfpred.predictors.sheets import Sheets
 from perfpred.scores import ScoreTable
+from perfpred.scores.matrix import ScoreMatrices, ScoreMatrix
 
 
 class Mean(Predictor):
@@ -16,14 +16,16 @@ class Mean(Predictor):
 
     def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
         scores, means = table.frame["score"].to_numpy(), np.empty(len(table))
-        for _, rows in Sheets(table).assign(table.frame):
+        for _, rows in ScoreMatrices(table).assign(table.frame):
             if len(rows) == 1 or coverage is not None:
                 return None
             means[rows] = (scores[rows].sum() - scores[rows]) / (len(rows) - 1)
         return pd.DataFrame({"predicted": means})
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
-        return Estimate(np.full(len(cells), self.sheets.all[number].table.frame["score"].mean()))
+    def _estimate(
+        self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, *, with_std: bool
+    ) -> Estimate:
+        return Estimate(np.full(len(cells), matrix.table.frame["score"].mean()))
 
 
 class Additive(Predictor):
@@ -31,8 +33,9 @@ class Additive(Predictor):
 
     name = "additive"
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
-        sheet = self.sheets.all[number]
-        run, target = sheet.locate(cells)
-        offsets, levels = sheet.effects
+    def _estimate(
+        self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, *, with_std: bool
+    ) -> Estimate:
+        run, target = matrix.locate(cells)
+        offsets, levels = matrix.effects
         return Estimate(np.r_[offsets, 0][run] + np.r_[levels, levels.mean()][target])

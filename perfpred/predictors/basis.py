@@ -7,9 +7,8 @@ import numpy.typing as npt
 import pandas as pd
 
 from perfpred.features import Profile, language_facts
-from perfpred.features.matrix import amounts
-from perfpred.predictors.sheets import Positions, Sheet
-from perfpred.protocols import Fold, Mask, split
+from perfpred.protocols import Fold, split
+from perfpred.scores.matrix import Mask, Positions, ScoreMatrix, amounts
 from perfpred.scores.mixes import split_mix
 
 UNDETERMINED = "und_Zzzz"
@@ -48,16 +47,21 @@ class Kind(IntEnum):
         """Whether it is the target, rather than the run or the cell, that is little known."""
         return self.unseen or self is Kind.FEW_SCORES
 
+    @property
+    def held_out(self) -> "Kind":
+        """The kind whose errors serve: a rerun is no further off than a missing cell."""
+        return Kind.MISSING_CELL if self is Kind.MEASURED else self
+
     def cases(self, runs: Positions, targets: Positions) -> Positions:
         """Label cells so that those whose errors move together under this kind share a label."""
         if self.by_language:
             return targets
         return np.arange(len(runs)) if self is Kind.MISSING_CELL else runs
 
-    def allows(self, runs: Positions, targets: Positions) -> Mask:
-        """Which cells still have what this kind takes as known; -1 marks what has no score."""
+    def allows(self, run_known: Mask, target_known: Mask) -> Mask:
+        """Which cells still have what this kind takes as known."""
         needs_run = self in (Kind.MISSING_CELL, Kind.PARTLY_RUN)
-        return ((targets >= 0) | self.unseen) & ((runs >= 0) | (not needs_run))
+        return (target_known | self.unseen) & (run_known | (not needs_run))
 
 
 def thin(counts: npt.NDArray[np.integer]) -> Mask:
@@ -68,53 +72,54 @@ def thin(counts: npt.NDArray[np.integer]) -> Mask:
     return counts < min(max(usual, 5), third) / 2
 
 
-def textless(sheet: Sheet, keys: list[str], profile: Profile) -> Mask:
-    """Which languages have no text in the profile, if most of the sheet's targets do."""
-    lacking = profile.describe([*sheet.targets, *keys])["types"].isna().to_numpy()
-    known = len(sheet.targets)
+def textless(matrix: ScoreMatrix, keys: list[str], profile: Profile) -> Mask:
+    """Which languages have no text in the profile, if most of the matrix's targets do."""
+    lacking = profile.describe([*matrix.targets, *keys])["types"].isna().to_numpy()
+    known = len(matrix.targets)
     return lacking[known:] & (lacking[:known].mean() < USUALLY_NONE)
 
 
-def kinds_of(sheet: Sheet, cells: pd.DataFrame, profile: Profile) -> npt.NDArray[np.int8]:
+def kinds_of(matrix: ScoreMatrix, cells: pd.DataFrame, profile: Profile) -> npt.NDArray[np.int8]:
     """The `Kind` of each cell; where several apply, the one that knows least."""
-    run, target = sheet.locate(cells)
-    known = ~np.isnan(sheet.scores)
+    run, target = matrix.locate(cells)
+    known = matrix.known
     mix, mixes = pd.factorize(cells["mix"])
-    pivots = set(sheet.table.pivots)
+    pivots = set(matrix.table.pivots)
     foreign = np.array([not pivots.issuperset(split_mix(text)) for text in mixes])[mix]
     language, languages = pd.factorize(cells["target"])
     cases = {
-        Kind.TEXTLESS: (target < 0) & textless(sheet, list(languages), profile)[language],
+        Kind.TEXTLESS: (target < 0) & textless(matrix, list(languages), profile)[language],
         Kind.NEW_LANGUAGE: target < 0,
         Kind.MEASURED: (run >= 0) & known[run, target] & ~foreign,
         Kind.FEW_SCORES: thin(known.sum(axis=0))[target],
         Kind.NEW_PIVOT: foreign,
-        Kind.NEW_MIX if sheet.run_column == "mix" else Kind.NEW_MODEL: run < 0,
+        Kind.NEW_MIX if matrix.run_column == "mix" else Kind.NEW_MODEL: run < 0,
         Kind.PARTLY_RUN: thin(known.sum(axis=1))[run],
     }
     return np.select(list(cases.values()), list(cases), Kind.MISSING_CELL).astype(np.int8)
 
 
-def possible_kinds(sheet: Sheet, profile: Profile) -> list[Kind]:
-    """The kinds that a query about this sheet's own models can have."""
-    known = ~np.isnan(sheet.scores)
+def possible_kinds(matrix: ScoreMatrix, profile: Profile) -> list[Kind]:
+    """The kinds that a query about this matrix's own models can have."""
+    known = matrix.known
     possible = {
-        Kind.MISSING_CELL: True,
+        Kind.MEASURED: True,
+        Kind.MISSING_CELL: not known.all(),
         Kind.PARTLY_RUN: thin(known.sum(axis=1)).any(),
-        Kind.NEW_MIX: sheet.run_column == "mix" and sheet.table.kind == "mixes",
-        Kind.NEW_PIVOT: sheet.run_column == "mix",
+        Kind.NEW_MIX: matrix.run_column == "mix" and matrix.table.kind == "mixes",
+        Kind.NEW_PIVOT: matrix.run_column == "mix",
         Kind.FEW_SCORES: thin(known.sum(axis=0)).any(),
         Kind.NEW_LANGUAGE: True,
-        Kind.TEXTLESS: textless(sheet, [UNDETERMINED], profile).item(),
+        Kind.TEXTLESS: textless(matrix, [UNDETERMINED], profile).item(),
     }
     return [kind for kind, occurs in possible.items() if occurs]
 
 
-def matching_folds(sheet: Sheet, kind: Kind, count: int, *, seed: int) -> list[Fold]:
-    """About `count` folds of a sheet whose held-out cells are queries of this kind."""
+def matching_folds(matrix: ScoreMatrix, kind: Kind, count: int, *, seed: int) -> list[Fold]:
+    """About `count` folds of a matrix whose held-out cells are queries of this kind."""
     if kind in (Kind.PARTLY_RUN, Kind.FEW_SCORES):
         name, axis = ("model-known", 1) if kind is Kind.PARTLY_RUN else ("language-known", 0)
-        counts = (~np.isnan(sheet.scores)).sum(axis=axis)
+        counts = matrix.known.sum(axis=axis)
         protocol = f"{name}:{np.median(counts[thin(counts)]):.0f}"
     else:
         protocol = {
@@ -125,21 +130,21 @@ def matching_folds(sheet: Sheet, kind: Kind, count: int, *, seed: int) -> list[F
             Kind.NEW_LANGUAGE: f"e2-loose:{count}",
             Kind.TEXTLESS: f"e2-loose:{count}",
         }[kind]
-    return list(split(sheet.table, protocol, seed=seed).folds)
+    return list(split(matrix.table, protocol, seed=seed).folds)
 
 
-def outside_sizes(sheet: Sheet, mixes: list[str]) -> Mask:
-    """Which mixes have a total, or an amount in a pivot, beyond those of the sheet's mixes."""
-    if sheet.table.kind != "mixes":
+def outside_sizes(matrix: ScoreMatrix, mixes: list[str]) -> Mask:
+    """Which mixes have a total, or an amount in a pivot, beyond those of the matrix's mixes."""
+    if matrix.table.kind != "mixes":
         return np.zeros(len(mixes), bool)
-    seen, asked = amounts(list(sheet.table.mixes)), amounts(mixes)
+    seen, asked = amounts(list(matrix.table.mixes)), amounts(mixes)
     most = seen.max().reindex(asked.columns, fill_value=seen.to_numpy().max())
     totals = seen.sum(axis=1)
     within = asked.sum(axis=1).between(totals.min(), totals.max()) & (asked <= most).all(axis=1)
     return ~within.to_numpy()
 
 
-def cautions(sheet: Sheet, cells: pd.DataFrame, profile: Profile) -> dict[str, Mask]:
+def cautions(matrix: ScoreMatrix, cells: pd.DataFrame, profile: Profile) -> dict[str, Mask]:
     """Each remark that a `basis` can carry, with the cells to which it applies."""
     target, targets = pd.factorize(cells["target"])
     mix, mixes = pd.factorize(cells["mix"])
@@ -148,5 +153,5 @@ def cautions(sheet: Sheet, cells: pd.DataFrame, profile: Profile) -> dict[str, M
     return {
         "outside pre-training": outside[target],
         "no typology": undescribed[target],
-        "outside the sizes seen": outside_sizes(sheet, list(mixes))[mix],
+        "outside the sizes seen": outside_sizes(matrix, list(mixes))[mix],
     }

@@ -19,9 +19,9 @@ from perfpred.features.matrix import (
 from perfpred.predictors.base import Estimate, Predictor, State
 from perfpred.predictors.basis import Kind
 from perfpred.scores import ScoreTable
+from perfpred.scores.matrix import ScoreMatrix
 
 DEFAULTS = {"learning_rate": 0.1, "max_depth": 10, "n_estimators": 100}
-BATCH = 100_000
 
 
 class Paper(Predictor):
@@ -106,13 +106,14 @@ class Paper(Predictor):
         )
         return {"booster": xgboost.train(settings, data, trees), **scaler}
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
-        mean = np.full(len(cells), self.sheets.all[number].table.frame["score"].mean())
+    def _estimate(
+        self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, *, with_std: bool
+    ) -> Estimate:
+        mean = np.full(len(cells), matrix.table.frame["score"].mean())
         for key, rows in _by_model(cells).items():
             if regressor := self._regressors.get(key):
-                for batch in np.array_split(rows, len(rows) // BATCH + 1):
-                    features = _scale(self._features(cells.iloc[batch]), regressor)
-                    mean[batch] = regressor["booster"].inplace_predict(features)
+                features = _scale(self._features(cells.iloc[rows]), regressor)
+                mean[rows] = regressor["booster"].inplace_predict(features)
         return Estimate(mean)
 
 

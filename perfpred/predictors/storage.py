@@ -1,7 +1,11 @@
-"""Save a predictor as a folder of JSON, XGBoost and NumPy files, and load it running no code."""
+"""Save a predictor as a folder of JSON, XGBoost and NumPy files, and load it running no code.
 
-import hashlib
+The scores, the profile and the settings are the truth. What was fitted is a cache of them, which
+serves only the version of the method that wrote it.
+"""
+
 import json
+import logging
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +16,7 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.features import load_profile
-from perfpred.files import write_json
+from perfpred.files import file_digest, write_json
 from perfpred.outputs import PREDICTOR
 from perfpred.predictors.base import Predictor, State
 from perfpred.predictors.basis import Kind
@@ -21,37 +25,36 @@ from perfpred.predictors.registry import make_predictor
 from perfpred.scores import CELL, Metric, ScoreTable
 from perfpred.version import __version__
 
-FORMAT = 1
-MANIFEST = "predictor.json"
-STATE, ARRAYS, PROFILE, BOOSTERS = "state.json", "arrays.npz", "profile", "boosters"
+logger = logging.getLogger(__name__)
+
+FORMAT = 2
+MANIFEST, PROFILE, BOOSTERS = "predictor.json", "profile", "boosters"
+SCORES, CACHE = ("training-table.json", "training-table.npz"), ("state.json", "arrays.npz")
 
 
 def save_predictor(predictor: Predictor, folder: str | Path) -> None:
     """Write the predictor with its table and profile, so that it needs nothing else."""
     predictor.calibrate()
-    state = {
-        "table": _table_state(predictor.table),
-        "calibrations": {
-            f"{number} {kind.name}": asdict(calibration)
-            for (number, kind), calibration in predictor.calibrations.items()
-        },
-        "fitted": predictor.state(),
+    numbers = {matrix: number for number, matrix in enumerate(predictor.matrices)}
+    calibrations = {
+        f"{numbers[matrix]} {kind.name}": asdict(calibration)
+        for (matrix, kind), calibration in predictor.calibrations.items()
     }
     with PREDICTOR.write(folder) as fresh:
         (fresh / BOOSTERS).mkdir()
-        arrays: dict[str, Any] = {}
-        write_json(fresh / STATE, _pack(state, arrays, fresh / BOOSTERS))
-        np.savez_compressed(fresh / ARRAYS, allow_pickle=False, **arrays)
+        _write(fresh, SCORES, _table_state(predictor.table))
+        _write(fresh, CACHE, {"calibrations": calibrations, "fitted": predictor.state()})
         predictor.profile.save(fresh / PROFILE)
         files = sorted(path for path in fresh.rglob("*") if path.is_file())
         manifest = {
             "format": FORMAT,
             "perfpred": __version__,
             "predictor": predictor.name,
+            "method": predictor.method,
             "params": predictor.params,
             "seed": predictor.seed,
             "data": {"name": predictor.table.name, "hash": predictor.table.hash},
-            "sha256": {path.relative_to(fresh).as_posix(): _digest(path) for path in files},
+            "sha256": {path.relative_to(fresh).as_posix(): file_digest(path) for path in files},
         }
         write_json(fresh / MANIFEST, manifest)
 
@@ -79,24 +82,52 @@ def _load(folder: Path) -> Predictor:
             f"up to {FORMAT}. Upgrade perfpred."
         )
     for name, digest in manifest["sha256"].items():
-        if _digest(folder / name) != digest:
+        if file_digest(folder / name) != digest:
             raise ValueError(f"{name} has changed since it was saved")
-    with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
-        state = _unpack(json.loads((folder / STATE).read_bytes()), arrays, folder / BOOSTERS)
+    if manifest["format"] == 1:
+        scores, cache = _from_format_1(folder, manifest)
+    else:
+        scores, cache = _read(folder, SCORES), None
     profile = load_profile(folder / PROFILE)
     predictor = make_predictor(
         manifest["predictor"], profile, seed=manifest["seed"], **manifest["params"]
     )
-    predictor.restore(_table(state["table"]), state["fitted"])
-    for key, calibration in state["calibrations"].items():
+    if manifest["method"] != predictor.method:
+        logger.warning(
+            "The predictor was saved by another version of %s, so it is fitted again from its "
+            "scores, and its predictions may differ. Train or save it again to skip this step.",
+            predictor.name,
+        )
+        return predictor.fit(_table(scores))
+    cache = cache or _read(folder, CACHE)
+    predictor.restore(_table(scores), cache["fitted"])
+    for key, calibration in cache["calibrations"].items():
         number, kind = key.split()
-        predictor.calibrations[int(number), Kind[kind]] = Calibration(**calibration)
+        matrix = predictor.matrices[int(number)]
+        predictor.calibrations[matrix, Kind[kind]] = Calibration(**calibration)
     return predictor
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _from_format_1(folder: Path, manifest: State) -> tuple[State, State]:
+    """The scores and the cache, which were stored as one. The manifest is brought up to date."""
+    cache = _read(folder, CACHE)
+    calibrations, params = cache["calibrations"], manifest["params"]
+    calibrations |= {key: asdict(Calibration.symmetric(**old)) for key, old in calibrations.items()}
+    manifest["method"] = "1"
+    if "without" in params:
+        params["without"] = [group for group in params["without"] if group != "SIB-200 level"]
+    return cache.pop("table"), cache
+
+
+def _write(folder: Path, names: tuple[str, str], state: State) -> None:
+    arrays: dict[str, Any] = {}
+    write_json(folder / names[0], _pack(state, arrays, folder / BOOSTERS))
+    np.savez_compressed(folder / names[1], allow_pickle=False, **arrays)
+
+
+def _read(folder: Path, names: tuple[str, str]) -> State:
+    with np.load(folder / names[1], allow_pickle=False) as arrays:
+        return _unpack(json.loads((folder / names[0]).read_bytes()), arrays, folder / BOOSTERS)
 
 
 def _pack(value: Any, arrays: dict[str, Any], boosters: Path) -> Any:

@@ -1,30 +1,19 @@
 """Train a predictor, and ask it questions in the user's own spelling and scale."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from perfpred.errors import InputError
 from perfpred.features import Profile
 from perfpred.languages import find_key
 from perfpred.predictors.base import Predictor
-from perfpred.predictors.basis import textless
 from perfpred.predictors.questions import align, select_runs, tabulate_questions
 from perfpred.predictors.registry import ProfileSource, choose_profile, make_predictor
 from perfpred.predictors.storage import load_predictor, save_predictor
 from perfpred.scores import ScoreTable, Source, read_queries, read_scores
-
-if TYPE_CHECKING:
-    from perfpred.predictors.auto.parts import Parts
-
-LIKELY = 0.9
-"""Reaching a threshold is likely from this probability, and unlikely up to its complement."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +69,6 @@ class TrainedPredictor:
         answers = self.predictor.predict(cells, coverage=coverage, threshold=bar)
         for column in ("predicted", "lower", "upper"):
             answers[column] = self.table.to_user(answers[column], cells["task"])
-        if threshold is not None:
-            chance = answers["probability"]
-            sure = [chance >= LIKELY, chance <= 1 - LIKELY]
-            answers["verdict"] = np.select(sure, ["likely", "unlikely"], "test first")
         answers = answers.drop(columns="spread").set_axis(asked.frame.index)
         return asked.frame.assign(**dict(answers.items()))
 
@@ -102,14 +87,9 @@ class TrainedPredictor:
 
         Each has its mean score, `level`, and its `weight` in that inference, heaviest first.
         """
-        from perfpred.predictors.auto.insight import drivers
-
-        key = find_key(target, self.table.labels)
-        parts = self._parts(model, task, [key])
-        if key in parts.solid[0].targets:
-            raise InputError(f"{target} has scores of its own, and its predictions rest on those.")
-        found = drivers(parts, key)
-        found["level"] = parts.grid.metric.to_user(found["level"])
+        runs = select_runs(self.table, model, task)
+        found = self.predictor.explain(runs, find_key(target, self.table.labels))
+        found["level"] = self.table.metrics[runs["task"].iloc[0]].to_user(found["level"])
         return found.assign(target=found["target"].map(self.table.labels))
 
     def covariance(
@@ -124,12 +104,9 @@ class TrainedPredictor:
 
         With `new_model`, how the scores of a run that has none yet vary together instead.
         """
-        from perfpred.predictors.auto.insight import level_covariance, run_covariance
-
-        among = run_covariance if new_model else level_covariance
-        return pd.DataFrame(
-            among(self._parts(model, task, keys), list(keys)), list(keys), list(keys)
-        )
+        runs = select_runs(self.table, model, task)
+        found = self.predictor.covariance(runs, keys, new_model=new_model)
+        return pd.DataFrame(found, list(keys), list(keys))
 
     def importances(self) -> pd.DataFrame:
         """Columns `feature`, `group` and `importance`, which sums to 1."""
@@ -139,20 +116,6 @@ class TrainedPredictor:
         """Write a folder that `load` opens, here or on another machine."""
         save_predictor(self.predictor, folder)
 
-    def _parts(self, model: str | None, task: str | None, keys: Sequence[str]) -> Parts:
-        """The parts of `auto` that serve these languages, fitted now for another predictor."""
-        from perfpred.predictors.auto import Auto
-
-        auto = self.predictor
-        if not isinstance(auto, Auto):
-            auto = Auto(self.profile).fit(self.table)
-        numbers = [number for number, _ in auto.sheets.assign(select_runs(self.table, model, task))]
-        if len(numbers) != 1 or numbers[0] is None:
-            raise InputError("The scores cover several models or tasks. Say which one is meant.")
-        sheet, parts = auto.sheets.all[numbers[0]], auto.parts(numbers[0])
-        new = [key for key in keys if key not in sheet.target_set]
-        return parts.blind if textless(sheet, new, self.profile).any() else parts
-
 
 def train(
     scores: Source,
@@ -161,11 +124,15 @@ def train(
     model: ProfileSource = None,
     seed: int = 0,
     params: Mapping[str, Any] | None = None,
+    queries: pd.DataFrame | None = None,
 ) -> TrainedPredictor:
-    """Fit a predictor to all the scores. `model` names a profile; `params` go to the predictor."""
+    """Fit a predictor to all the scores. `model` names a profile; `params` go to the predictor.
+
+    `queries` are checked cells, if it is known what will be asked: see `Predictor.fit`.
+    """
     table = read_scores(scores)
     unfitted = make_predictor(predictor, choose_profile(table, model), seed=seed, **params or {})
-    return TrainedPredictor(unfitted.fit(table))
+    return TrainedPredictor(unfitted.fit(table, queries))
 
 
 def load(folder: str | Path) -> TrainedPredictor:

@@ -59,7 +59,7 @@ def fill_in(cells: pd.DataFrame, table: ScoreTable, *, seed: int) -> pd.DataFram
     from perfpred.predictors import train
 
     gaps = gaps.reset_index(drop=True)
-    answers = train(table, seed=seed).predict_cells(gaps)
+    answers = train(table, seed=seed, queries=gaps).predict_cells(gaps)
     if not np.isfinite(answers["spread"]).all():
         raise InputError(
             "There are too few scores to say how far off a predicted one may be, so none is "

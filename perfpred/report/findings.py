@@ -61,7 +61,7 @@ def gather(
         raise InputError("A budget needs the languages that it should serve. Add --targets sw,te.")
     table = read_scores(scores)
     wanted = parse_languages(table, targets, "targets") if targets else widely_spoken(table)
-    trained = train(table, predictor=predictor, model=model, seed=seed)
+    trained = train(table, predictor=predictor, model=model, seed=seed, queries=table.frame)
     listed = list_scores(trained, wanted, mix=mix, coverage=coverage, threshold=threshold)
 
     notes = []

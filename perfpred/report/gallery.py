@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 from perfpred.evaluation import Evaluation
 from perfpred.features import Profile
 from perfpred.features.builtin import GENERIC
-from perfpred.predictors.sheets import Sheets
 from perfpred.report import error_plots, plot_data, profile_plots
 from perfpred.report.heat_map import heat_map
 from perfpred.scores import ScoreTable
+from perfpred.scores.matrix import ScoreMatrices
 
-MOST_SHEETS = 3
+MOST_MATRICES = 3
 
 
 def pictures(
@@ -32,20 +32,20 @@ def pictures(
 
 def heat_maps(table: ScoreTable, profile: Profile, order: plot_data.Order) -> dict[str, Figure]:
     """A heat map for each of the largest tasks, or models and tasks; later ones are numbered."""
-    sheets = sorted(Sheets(table).all, key=lambda sheet: -len(sheet.table))
+    matrices = sorted(ScoreMatrices(table), key=lambda matrix: -len(matrix.table))
     drawn = {}
-    for number, sheet in enumerate(sheets[:MOST_SHEETS], 1):
+    for number, matrix in enumerate(matrices[:MOST_MATRICES], 1):
         title = (
             f"Measured scores, by {'language family' if order == 'family' else 'amount of text'}"
         )
-        if len(sheets) > 1:
-            names = sheet.table.frame.iloc[0][["model", "task"]].drop(
-                sheet.run_column, errors="ignore"
+        if len(matrices) > 1:
+            names = matrix.table.frame.iloc[0][["model", "task"]].drop(
+                matrix.run_column, errors="ignore"
             )
-            title += f" ({number} of {len(sheets)}): {', '.join(filter(None, names))}"
-        grid = plot_data.score_grid(sheet, profile, order)
+            title += f" ({number} of {len(matrices)}): {', '.join(filter(None, names))}"
+        grid = plot_data.score_grid(matrix, profile, order)
         name = f"scores-by-{order}" + f"-{number}" * (number > 1)
-        drawn[name] = heat_map(grid, sheet.metric, title, families=order == "family")
+        drawn[name] = heat_map(grid, matrix.metric, title, families=order == "family")
     return drawn
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 
 from perfpred.evaluation import Evaluation
 from perfpred.features import Profile, language_facts
-from perfpred.predictors.sheets import Sheet
-from perfpred.protocols import has_data_in_target, parse_protocol
+from perfpred.protocols import parse_protocol
 from perfpred.scores import Metric, ScoreTable
+from perfpred.scores.matrix import ScoreMatrix, has_own_data
 from perfpred.scores.mixes import split_mix
 
 Order = Literal["family", "size"]
@@ -25,7 +25,7 @@ NOMINAL = np.linspace(0.05, 0.95, 19)
 
 @dataclass(frozen=True)
 class ScoreGrid:
-    """A sheet in the order of drawing, with its rows and columns named as a reader sees them.
+    """A matrix in the order of drawing, with its rows and columns named as a reader sees them.
 
     `scores` is missing where nothing was measured. `rows` says what a row is.
     """
@@ -66,17 +66,17 @@ def arrange(keys: Sequence[str], profile: Profile, order: Order) -> pd.DataFrame
     return facts[["family", "size"]]
 
 
-def score_grid(sheet: Sheet, profile: Profile, order: Order) -> ScoreGrid:
-    """The sheet's scores by family or by size, with its bad pivots and bad targets, worst first."""
-    table = sheet.table
+def score_grid(matrix: ScoreMatrix, profile: Profile, order: Order) -> ScoreGrid:
+    """The scores by family or by size, with its bad pivots and bad targets, worst first."""
+    table = matrix.table
     languages = arrange(sorted({*table.targets, *table.pivots}), profile, order)
     targets = languages[languages.index.isin(table.targets)]
-    scores = pd.DataFrame(sheet.metric.to_user(sheet.scores), sheet.runs, sheet.targets)
-    names, rows = _row_names(sheet, scores, languages.index, order)
+    scores = pd.DataFrame(matrix.metric.to_user(matrix.scores), matrix.runs, matrix.targets)
+    names, rows = _row_names(matrix, scores, languages.index, order)
     scores = scores.loc[names.index, targets.index].set_axis(list(names))
-    transfer = table.frame[~has_data_in_target(table.frame)]
+    transfer = table.frame[~has_own_data(table.frame)]
     bad = {
-        column: [table.labels[key] for key in _bad(transfer, column, sheet.metric)]
+        column: [table.labels[key] for key in _bad(transfer, column, matrix.metric)]
         for column in ["target", *["mix"] * (table.kind == "pivots")]
     }
     scores = scores.rename(columns=table.labels)
@@ -84,15 +84,15 @@ def score_grid(sheet: Sheet, profile: Profile, order: Order) -> ScoreGrid:
 
 
 def _row_names(
-    sheet: Sheet, scores: pd.DataFrame, pivots: pd.Index, order: Order
+    matrix: ScoreMatrix, scores: pd.DataFrame, pivots: pd.Index, order: Order
 ) -> tuple[pd.Series, str]:
     """The name of each run, in the order of drawing, and what such a name is."""
-    table = sheet.table
-    if sheet.run_column == "model":
+    table = matrix.table
+    if matrix.run_column == "model":
         gains = (scores - scores.mean()).mean(axis=1)
-        best = gains.sort_values(ascending=sheet.metric.higher_is_better is False, kind="stable")
+        best = gains.sort_values(ascending=matrix.metric.higher_is_better is False, kind="stable")
         return best.index.to_series(), "Model, by mean score"
-    mixes = [split_mix(mix) for mix in sheet.runs]
+    mixes = [split_mix(mix) for mix in matrix.runs]
     runs = pd.DataFrame(
         {
             "pivot": pd.Categorical(
@@ -100,7 +100,7 @@ def _row_names(
             ),
             "total": [sum(mix.values()) for mix in mixes],
         },
-        sheet.runs,
+        matrix.runs,
     )
     if table.kind == "mixes" and order == "size":
         return runs["total"].sort_values(ascending=False).map("{:,.0f}".format), "Mix, by its total"

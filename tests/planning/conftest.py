@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from perfpred.features import load_profile
-from perfpred.features.matrix import amounts
 from perfpred.languages import find_key
 from perfpred.predictors import Predictor, TrainedPredictor
 from perfpred.predictors.base import Estimate
 from perfpred.predictors.basis import Kind
 from perfpred.scores import Metric, read_scores
+from perfpred.scores.matrix import amounts
 
 PIVOTS = ["en", "de", "sw", "te"]
 TRANSFER = {
@@ -42,10 +42,9 @@ class Oracle(Predictor):
     def params(self):
         return {"truth": self.truth}
 
-    def _estimate(self, number, kind, cells, *, doubt):
-        sheet = self.sheets.all[number]
+    def _estimate(self, matrix, kind, cells, *, with_std):
         if kind is Kind.MEASURED:
-            return Estimate(sheet.scores[sheet.locate(cells)])
+            return Estimate(matrix.scores[matrix.locate(cells)])
         mix, mixes = pd.factorize(cells["mix"])
         target = pd.Index(map(find_key, TRANSFER)).get_indexer(cells["target"])
         sizes = amounts(list(mixes), list(map(find_key, PIVOTS)))

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 import perfpred
 from perfpred.features import load_profile
 from perfpred.features.measure import Measure
+from perfpred.predictors.auto.components import COMPONENTS, Transfer
+from perfpred.predictors.basis import Kind
 
 
 def results(scores, protocols, **options):
@@ -64,15 +66,42 @@ def test_another_task_tells_a_languages_level(simulate):
     assert error(pd.concat([task, scores.assign(task="b")])) < error(task) / 2
 
 
-def test_the_sib200_levels_are_withheld_from_sib200_tables():
-    def weight(scores):
-        importances = perfpred.train(scores, model="xlmr").importances().set_index("group")
-        assert importances["importance"].sum() == pytest.approx(1)
-        return importances.loc["SIB-200 level", "importance"]
+def test_no_prediction_depends_on_the_files_name(simulate, tmp_path):
+    def answers(name):
+        simulate("models", runs=3).to_csv(tmp_path / name, index=False)
+        return perfpred.train(tmp_path / name, model="xlmr").predict("yo,ja")
 
-    scores = perfpred.read_scores("sib200/xlmr-pivots").to_frame()
-    assert weight(scores) == 0
-    assert weight(scores.assign(task="other")) > 0
+    pd.testing.assert_frame_equal(answers("a.csv"), answers("a_sib200.csv"))
+
+
+def test_fitting_leaves_nothing_to_learn_and_a_fold_learns_only_what_it_asks(simulate, monkeypatch):
+    table = perfpred.read_scores(simulate("pivots").drop(index=1))
+    fitted = perfpred.train(table, model="xlmr")
+    narrow = perfpred.train(table, model="xlmr", queries=table.frame.assign(target="jpn_Jpan"))
+    assert [kind for _, kind in narrow.predictor.calibrations] == [Kind.NEW_LANGUAGE]
+    expected = [narrow.predict("en,de,ja,nv", mix=mix) for mix in ("en", "fi")]
+    for component in COMPONENTS:
+        monkeypatch.setattr(component, "fit", None)
+    for mix, answers in zip(("en", "fi"), expected, strict=True):
+        pd.testing.assert_frame_equal(fitted.predict("en,de,ja,nv", mix=mix), answers)
+
+
+def test_hyperpriors_are_checked_used_and_saved(simulate, tmp_path):
+    scores = simulate("pivots")
+    with pytest.raises(perfpred.InputError, match="tuning_steps"):
+        perfpred.train(scores, params={"hyperpriors": {"tuning_step": 0}})
+    untuned = perfpred.train(scores, params={"hyperpriors": {"tuning_steps": 0}})
+    untuned.save(tmp_path / "saved")
+    assert perfpred.load(tmp_path / "saved").predictor.hyperpriors.tuning_steps == 0
+    assert not untuned.predict("ja").equals(perfpred.train(scores).predict("ja"))
+
+
+def test_another_predictor_explains_through_one_auto(simulate, monkeypatch):
+    auto, mean = (perfpred.train(simulate("pivots"), predictor=name) for name in ("auto", "mean"))
+    pd.testing.assert_frame_equal(mean.explain("ja"), auto.explain("ja"))
+    monkeypatch.setattr(Transfer, "fit", None)
+    keys = ["eng_Latn", "jpn_Jpan"]
+    pd.testing.assert_frame_equal(mean.covariance(keys), auto.covariance(keys))
 
 
 def test_quick_leave_one_out_never_sees_the_cell(simulate):
@@ -118,7 +147,6 @@ def test_any_tiny_or_ragged_table_gives_finite_ordered_answers(simulate, kind, c
     if levels:
         scores["score"] = np.resize(levels, cells)
     trained = perfpred.train(scores, model="xlmr")
-    trained.predictor.calibrate()
     queries = simulate(kind, runs=5).drop(columns="score")
     if kind == "models" or len(trained.table.mixes) == 1:
         queries = queries[queries.iloc[:, 0].isin(scores.iloc[:, 0])]

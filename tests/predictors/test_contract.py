@@ -55,6 +55,9 @@ def test_a_saved_predictor_gives_the_same_ordered_intervals(scores, kind, name, 
     narrow = ask(loaded, kind, coverage=0.5)
     bounds = [0 * wide.lower, wide.lower, narrow.lower, wide.predicted, narrow.upper, wide.upper]
     assert (np.diff([*bounds, 0 * wide.upper + 1], axis=0) >= 0).all()
+    cells = trained.table.frame.tail(2).assign(target=["jpn_Jpan", "yor_Latn"])
+    quick = loaded.predict_cells(cells, coverage=None)["predicted"]
+    np.testing.assert_allclose(quick, loaded.predict_cells(cells)["predicted"], atol=1e-12)
 
 
 @pytest.mark.parametrize("protocol", ["e1:2", "e2:2"])

@@ -9,9 +9,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from perfpred.evaluation import evaluate
 from perfpred.features import load_profile
-from perfpred.predictors.sheets import Sheets
 from perfpred.report import pictures, plot_data
 from perfpred.scores import read_scores
+from perfpred.scores.matrix import ScoreMatrices
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def with_intervals(evaluation, spread):
 
 def grid(scores, order="family", **options):
     return plot_data.score_grid(
-        Sheets(read_scores(scores, **options)).all[0], load_profile("xlmr"), order
+        ScoreMatrices(read_scores(scores, **options))[0], load_profile("xlmr"), order
     )
 
 

@@ -1,74 +1,116 @@
-"""Weigh the parts, and size each cell's doubt, from held-out cells of one kind."""
+"""Ask the components, weigh them, and size each cell's error (equation 10)."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from perfpred.predictors.sheets import Floats, Positions
+from perfpred.predictors.auto.component import Block, Component
+from perfpred.predictors.auto.components import COMPONENTS
+from perfpred.predictors.auto.data import TrainingData
+from perfpred.predictors.auto.hyperpriors import Hyperpriors
+from perfpred.predictors.basis import Kind
+from perfpred.scores.matrix import Floats, Positions, ScoreMatrix
 
-CAUTION = 3.0
-"""How many independent cases the even blend of the parts counts for."""
+ROUNDS, SMOOTHING, RIDGE = 8, 0.05, 0.01
+"""Of the reweighted least squares: its rounds, the floor under an error, relative to the mean,
+and a penalty that splits the weight between estimates that are the same."""
 
-PSEUDO_CELLS = 8.0
+
+class Candidates(NamedTuple):
+    """Some cells' estimates and prior weights, by component and variant, and their deviation."""
+
+    means: dict[str, Floats]
+    prior: dict[str, float]
+    std: Floats
+
+
+def serving(kind: Kind, matrix: ScoreMatrix) -> list[type[Component]]:
+    """The components that estimate this kind of query about this matrix."""
+    return [component for component in COMPONENTS if component.serves(kind, matrix)]
+
+
+def ask(
+    components: list[type[Component]], data: TrainingData, cells: pd.DataFrame, *, with_std: bool
+) -> Candidates:
+    """What the components make of these cells, taken from the block of runs by targets."""
+    rows, columns = data.matrix.locate(cells)
+    mix, mixes = pd.factorize(cells["mix"])
+    target, targets = pd.factorize(cells["target"])
+    _, first, run = np.unique((rows + 1) * len(mixes) + mix, return_index=True, return_inverse=True)
+    columns = columns[np.unique(target, return_index=True)[1]]
+    block = Block(mixes[mix[first]].tolist(), rows[first], targets.tolist(), columns, with_std)
+    means, prior, stds = {}, {}, []
+    for component in components:
+        found = data.fitted(component).predict(data, block)
+        stds += [] if found.std is None else [found.std[run, target] + 1e-6]
+        for variant, mean in found.means.items():
+            name = f"{component.name} {variant}".strip()
+            means[name], prior[name] = mean[run, target], not component.fallback
+    return Candidates(means, {k: v / sum(prior.values()) for k, v in prior.items()}, stds[0])
 
 
 @dataclass(frozen=True)
 class Blend:
-    """Weights that sum to 1, and factors on the doubt per run, per target, and by own data.
+    """Weights that sum to 1, and factors on the deviation per run, per target, and by own data.
 
-    Each list of factors ends in 1, for a run or target that has none.
+    Each list of factors ends in 1, for a run or target that has none. Both dicts are empty where
+    nothing could be held out.
     """
 
-    weights: Floats
+    weights: dict[str, float]
     factors: dict[str, Floats]
 
     @classmethod
     def fit(
         cls,
-        estimates: Floats,
-        doubt: Floats,
+        candidates: Candidates,
         scores: Floats,
         cases: int,
         labels: dict[str, tuple[Positions, int]],
+        hyper: Hyperpriors,
     ) -> tuple["Blend", Floats]:
-        """The blend, and the held-out errors in units of their doubt.
+        """The blend, and the held-out errors in units of their deviation.
 
         `labels` give each held-out cell's value, and the number of values, of each factor.
         """
-        weights = _weigh(estimates, scores, cases)
-        errors = (scores - weights @ estimates) / doubt
+        means = np.array(list(candidates.means.values()))
+        prior = np.array(list(candidates.prior.values()))
+        share = cases / (cases + hyper.blend_prior_cases)
+        weights = share * _least_absolute((means - scores).T, prior) + (1 - share) * prior
+        errors = (scores - weights @ means) / candidates.std
         factors = {}
         for name, (label, count) in labels.items():
-            size = np.abs(errors) / (np.abs(errors).mean() + 1e-12 if len(errors) else 1)
-            total = np.bincount(label, size, count) + PSEUDO_CELLS
-            cells = np.bincount(label, minlength=count) + PSEUDO_CELLS
+            size = np.abs(errors) / (np.abs(errors).mean() + 1e-12)
+            total = np.bincount(label, size, count) + hyper.std_prior_cells
+            cells = np.bincount(label, minlength=count) + hyper.std_prior_cells
             factors[name] = np.r_[total / cells, 1]
             # Each error is sized by the other errors alone, as a new cell's will be.
             errors = errors / ((total[label] - size) / (cells[label] - 1))
-        return cls(weights, factors), errors
+        return cls(dict(zip(candidates.means, weights.tolist(), strict=True)), factors), errors
 
-    def scale(self, labels: dict[str, Positions]) -> Floats:
+    def mean(self, candidates: Candidates) -> Floats:
+        """The weighted mean of the estimates."""
+        weights = self.weights or candidates.prior
+        return np.sum([weights[name] * mean for name, mean in candidates.means.items()], axis=0)
+
+    def factor(self, labels: dict[str, Positions]) -> Floats:
         """The product of the factors of cells with these labels."""
-        scale = np.ones(len(labels["target"]))
-        for name, factors in self.factors.items():
-            scale *= factors[labels[name]]
-        return scale
+        return np.prod([factors[labels[name]] for name, factors in self.factors.items()], axis=0)
 
 
-def _weigh(estimates: Floats, scores: Floats, cases: int) -> Floats:
-    """The non-negative weights of least absolute error, drawn towards even ones on few cases."""
+def _least_absolute(errors: Floats, weights: Floats) -> Floats:
+    """The weights of least absolute error, none negative and summing to 1, from a first guess."""
     from scipy.optimize import nnls
 
-    even = np.r_[np.ones(len(estimates) - 1), 0] / (len(estimates) - 1)
-    errors = (estimates - scores).T
-    if not len(scores) or not errors.any():
-        return even
-    errors /= np.abs(errors).mean()
-    weights = even
-    for _ in range(8):
-        stress = 1 / np.sqrt(len(scores) * (np.abs(errors @ weights) + 0.05))
+    if not errors.any():
+        return weights
+    errors, count = errors / np.abs(errors).mean(), len(weights)
+    for _ in range(ROUNDS):
+        scale = np.sqrt(len(errors) * (np.abs(errors @ weights) + SMOOTHING))
         # Scaling the solution of this system to sum to 1 gives the best weights that do.
-        system = np.vstack([errors * stress[:, None], 0.01 * np.eye(len(even)), np.ones(len(even))])
+        system = np.vstack([errors / scale[:, None], RIDGE * np.eye(count), np.ones(count)])
         weights, _ = nnls(system, np.r_[np.zeros(len(system) - 1), 1])
         weights /= weights.sum()
-    return (cases * weights + CAUTION * even) / (cases + CAUTION)
+    return weights

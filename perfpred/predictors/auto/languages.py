@@ -1,90 +1,136 @@
-"""A Gaussian process over languages.
+"""A Gaussian process over languages (equation 8).
 
-There are only as many examples as languages, so each kernel's weight is held near a prior.
+There are only as many examples as languages, so each kernel's variance is held near a prior.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from perfpred.predictors.auto.gaussian import climb, forgive_outliers, invert, spaced
-from perfpred.predictors.auto.space import KERNELS, Space
-from perfpred.predictors.sheets import Floats
+from perfpred.predictors.auto import gaussian
+from perfpred.predictors.auto.data import TrainingData
+from perfpred.predictors.auto.gaussian import noise_of, spaced, squared_distances
+from perfpred.predictors.auto.signals import standardised_signals
+from perfpred.predictors.auto.similarity import SIMILARITIES, embedding_kernel, similarities
+from perfpred.scores.matrix import Floats, Positions
+
+KERNELS = ["curve", "joint", *SIMILARITIES, "embedding"]
 
 TUNING_LANGUAGES = 200
-PRIOR = {"served": 0.3, "curve": 0.1, "joint": 0.2, "related": 0.1}
-SIGNAL, KERNEL, NOISE = 0.01, 0.07, 0.15
-"""Prior shares of the variance: of those named, of any other signal or kernel, and of the noise."""
+"""How many languages choose the variances: plenty for some twenty of them."""
+
+JOINT_SCALE = 12
+"""The squared length scale over all standardised signals, which is about their number."""
 
 
 @dataclass(frozen=True)
-class Process:
-    """A process fitted to one or more outputs per language, which share its kernel."""
+class LanguageSpace:
+    """Some languages, with a column of `signals` for each of `names`, and the `known` ones.
 
-    weights: Floats
-    inverse: Floats
-    mean: Floats
-    deviation: float
-    pulls: Floats
+    The known languages are this space itself unless `known` is given. A `theta` here has the log
+    variance of each of `names`, then of each of `KERNELS`.
+    """
+
+    data: TrainingData
+    keys: list[str]
+    names: list[str]
+    signals: Floats
+    known: "LanguageSpace | None" = None
 
     @classmethod
-    def fit(cls, space: Space, outputs: Floats) -> "Process":
+    def of(
+        cls, data: TrainingData, known: list[str], asked: list[str]
+    ) -> tuple["LanguageSpace", "LanguageSpace"]:
+        """The spaces of the known and of the asked languages."""
+        names, values = standardised_signals(data, known, asked)
+        space = cls(data, known, names, values[: len(known)])
+        return space, cls(data, asked, names, values[len(known) :], space)
+
+    def take(self, positions: Positions) -> "LanguageSpace":
+        """Some of the languages, as a space of their own."""
+        if len(positions) == len(self.keys) and not self.known:
+            return self
+        keys = [self.keys[position] for position in positions]
+        return replace(self, keys=keys, signals=self.signals[positions], known=None)
+
+    @cached_property
+    def kernels(self) -> Floats:
+        """Each of `KERNELS`, between these languages and the known ones."""
+        a, b = self.signals, (self.known or self).signals
+        curve = np.exp(-squared_distances(a[:, -1:], b[:, -1:]) / 2)
+        joint = np.exp(-np.sqrt(squared_distances(a, b).round(9) / JOINT_SCALE))
+        pair = self.data, self.keys, (self.known or self).keys
+        return np.array([curve, joint, *similarities(*pair).values(), embedding_kernel(*pair)])
+
+    def covariance(self, theta: Floats) -> Floats:
+        """With the known languages."""
+        of_signals, of_kernels = np.split(np.exp(theta), [len(self.names)])
+        linear = self.signals * of_signals @ (self.known or self).signals.T
+        return 1 + linear + np.tensordot(of_kernels, self.kernels, 1)
+
+    def variance(self, theta: Floats) -> Floats:
+        """Each language's prior variance."""
+        of_signals, of_kernels = np.split(np.exp(theta), [len(self.names)])
+        return 1 + self.signals**2 @ of_signals + of_kernels.sum()
+
+    def kernel(self, theta: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """`covariance` as a `gaussian.Kernel`."""
+
+        def chain(outer: Floats) -> Floats:
+            linear = (self.signals * (outer @ self.signals)).sum(axis=0)
+            others = self.kernels.reshape(len(KERNELS), -1) @ outer.ravel()
+            return np.exp(theta) * np.concatenate([linear, others])
+
+        return self.covariance(theta), chain
+
+
+@dataclass(frozen=True)
+class LanguageProcess:
+    """A process fitted to one or more outputs per language, which share its kernel."""
+
+    theta: Floats
+    precision: Floats
+    alpha: Floats
+    mean: Floats
+    std: float
+
+    @classmethod
+    def fit(cls, space: LanguageSpace, outputs: Floats) -> "LanguageProcess":
         """`outputs` has a row per language of the space."""
-        mean = outputs.mean(axis=0)
-        deviation = max(float((outputs - mean).std()), 1e-6)
-        values = (outputs - mean) / deviation
-        few = spaced(len(values), TUNING_LANGUAGES)
-        weights = _tune(space.take(few), values[few])
-        kernel = space.covariance(weights)
+        hyper, mean = space.data.hyper, outputs.mean(axis=0)
+        std = max(float((outputs - mean).std()), 1e-6)
+        values, few = (outputs - mean) / std, spaced(len(outputs), TUNING_LANGUAGES)
+        named = {"served": hyper.served_variance, "related": hyper.related_variance}
+        prior = [named.get(name.split()[0], hyper.signal_variance) for name in space.names]
+        prior += [hyper.curve_variance, hyper.joint_variance]
+        prior += [hyper.similarity_variance] * (len(KERNELS) - 2) + [hyper.language_noise]
+        search = np.log(prior), hyper.language_prior_std, hyper.tuning_steps
+        theta = gaussian.tune(space.take(few).kernel, values[few], *search)
+        covariance = space.covariance(theta[:-1])
         if values.shape[1] == 1:
-            inverse = forgive_outliers(kernel, weights[-1], values[:, 0])
+            precision = gaussian.robust_precision(covariance, noise_of(theta), values[:, 0], hyper)
         else:
-            inverse = invert(kernel + weights[-1] * np.eye(len(values)))
-        return cls(weights, inverse, mean, deviation, deviation * inverse @ values)
+            precision = gaussian.invert(covariance, noise_of(theta))
+        return cls(theta, precision, std * precision @ values, mean, std)
 
-    def predict(self, asked: Space) -> tuple[Floats, Floats]:
+    def predict(self, asked: LanguageSpace) -> tuple[Floats, Floats]:
         """A row of outputs per asked language, and the variance of each language's outputs."""
-        cross = asked.covariance(self.weights)
-        variance = asked.variance(self.weights) - (cross @ self.inverse * cross).sum(axis=1)
-        variance = self.deviation**2 * np.maximum(variance, self.weights[-1])
-        return self.mean + cross @ self.pulls, variance
+        cross, noise = asked.covariance(self.theta[:-1]), noise_of(self.theta)
+        variance = gaussian.posterior_variance(
+            asked.variance(self.theta[:-1]), cross, self.precision
+        )
+        return self.mean + cross @ self.alpha, self.std**2 * (np.maximum(variance, 0) + noise)
 
-    def joint(self, asked: Space) -> Floats:
+    def covariance(self, asked: LanguageSpace) -> Floats:
         """The covariance between the errors of the asked languages."""
-        cross = asked.covariance(self.weights)
-        prior = asked.take(np.arange(len(cross))).covariance(self.weights)
-        joint = self.deviation**2 * (prior - cross @ self.inverse @ cross.T)
-        np.fill_diagonal(joint, self.predict(asked)[1])
-        return joint
+        cross = asked.covariance(self.theta[:-1])
+        prior = asked.take(np.arange(len(cross))).covariance(self.theta[:-1])
+        covariance = self.std**2 * (prior - cross @ self.precision @ cross.T)
+        np.fill_diagonal(covariance, self.predict(asked)[1])
+        return covariance
 
-    def misfits(self) -> Floats:
+    def residuals(self) -> Floats:
         """Each known language's outputs, less what the other languages predict for it."""
-        return self.pulls / np.diag(self.inverse)[:, None]
-
-    def shares(self, space: Space) -> pd.Series:
-        """How much the fitted outputs vary through each signal and kernel."""
-        linear = [np.outer(column, column @ self.pulls) for column in space.signals.T]
-        sizes = [part.std(axis=0).mean() for part in [*linear, *space.kernels @ self.pulls]]
-        return pd.Series(self.weights[:-1] * sizes, space.names + KERNELS)
-
-
-def _tune(space: Space, values: Floats) -> Floats:
-    linear, noise = space.signals, np.eye(len(values))
-    kernels = space.kernels.reshape(len(KERNELS), -1)
-    scatter = values @ values.T / values.shape[1]
-    # Outputs move together, so many of them are worth no more than a few independent ones.
-    worth = np.clip(
-        np.trace(scatter) ** 2 / (np.vdot(scatter, scatter) + 1e-12), 1, values.shape[1]
-    )
-    start = [PRIOR.get(name.split()[0], SIGNAL) for name in space.names]
-    start += [PRIOR.get(name, KERNEL) for name in KERNELS]
-
-    def slope(logs: Floats) -> Floats:
-        weights = np.exp(logs)
-        inverse = invert(space.covariance(weights) + weights[-1] * noise)
-        surprise = inverse @ scatter @ inverse - inverse
-        traces = [(linear * (surprise @ linear)).sum(axis=0), kernels @ surprise.ravel()]
-        return worth * weights * np.concatenate([*traces, [np.trace(surprise)]]) / 2
-
-    return np.exp(climb(slope, np.log([*start, NOISE]), width=0.9, steps=10))
+        return gaussian.loo_residuals(self.alpha, self.precision)

@@ -1,67 +1,80 @@
-"""The predictor that routes each query to the parts, and learns their blend inside the table."""
+"""The predictor that blends the components, with weights learned inside the table."""
 
-import re
+import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from typing import Any, Self
 
 import pandas as pd
 
-from perfpred.errors import unknown
+from perfpred.errors import InputError, unknown
 from perfpred.features import Profile
-from perfpred.predictors.auto.blend import Blend
-from perfpred.predictors.auto.completion import complete_scores
-from perfpred.predictors.auto.grid import GROUPS, Grid
-from perfpred.predictors.auto.insight import variation
-from perfpred.predictors.auto.mixes import MixResponse
-from perfpred.predictors.auto.parts import Parts
-from perfpred.predictors.auto.rehearsal import rehearse
-from perfpred.predictors.auto.related import related_levels
-from perfpred.predictors.auto.transfer import Transfer
+from perfpred.predictors.auto import explain
+from perfpred.predictors.auto.blend import Blend, ask, serving
+from perfpred.predictors.auto.components import COMPONENTS, Completion
+from perfpred.predictors.auto.data import GROUPS, TrainingData, related_levels
+from perfpred.predictors.auto.hyperpriors import Hyperpriors
+from perfpred.predictors.auto.inner_cv import cross_validate
 from perfpred.predictors.base import Estimate, Predictor, State
-from perfpred.predictors.basis import Kind
-from perfpred.predictors.sheets import Floats, Positions
-from perfpred.protocols import has_data_in_target, split
+from perfpred.predictors.basis import Kind, textless
+from perfpred.protocols import split
 from perfpred.scores import CELL, ScoreTable
+from perfpred.scores.matrix import Floats, Positions, ScoreMatrix, has_own_data
+
+VERSION = 2
+"""Raise this with any change to what is fitted, and saved predictors are fitted again."""
 
 
 class Auto(Predictor):
-    """The default predictor. `without` names groups of signals to leave out."""
+    """The default predictor.
+
+    `without` names groups of signals to leave out, and `hyperpriors` has those of `Hyperpriors`
+    that are to differ from the defaults.
+    """
 
     name = "auto"
     calibrates_itself = True
 
-    def __init__(self, profile: Profile, *, seed: int = 0, without: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        profile: Profile,
+        *,
+        seed: int = 0,
+        without: Sequence[str] = (),
+        hyperpriors: Mapping[str, Any] | None = None,
+    ) -> None:
         super().__init__(profile, seed=seed)
+        self.without, self._changed = list(without), dict(hyperpriors or {})
         for group in set(without) - set(GROUPS.values()):
             raise unknown("group of signals", group, set(GROUPS.values()))
-        self.without = list(without)
+        for name in self._changed.keys() - asdict(Hyperpriors()):
+            raise unknown("hyperprior", name, asdict(Hyperpriors()))
+        self.hyperpriors = Hyperpriors(**self._changed)
 
     @property
     def params(self) -> dict[str, Any]:
-        return {"without": self.without} if self.without else {}
+        params = {"without": self.without, "hyperpriors": self._changed}
+        return {name: value for name, value in params.items() if value}
 
-    def parts(self, number: int) -> Parts:
-        """The parts for the sheet with this number."""
-        if number not in self._parts:
-            sheet = self.sheets.all[number]
-            without = set(self.without)
-            if re.search(r"sib.?200", sheet.table.frame["task"].iloc[0] + self.table.name, re.I):
-                # These are scores on the table's own task, if not on its test sentences.
-                without.add(GROUPS["probe"])
-            related = related_levels(self.sheets.all, number)
-            targets = list(sheet.targets)
-            grid = Grid(
-                sheet.scores,
-                sheet.mixes,
-                targets,
-                sheet.metric,
-                self.profile,
-                related,
-                frozenset(without),
+    @property
+    def method(self) -> str:
+        """`VERSION`, with a checksum that follows the components, signals and defaults."""
+        design = [component.name for component in COMPONENTS], GROUPS, Hyperpriors()
+        return f"{VERSION}-{zlib.crc32(repr(design).encode()):08x}"
+
+    def data(self, matrix: ScoreMatrix, *, textless: bool = False) -> TrainingData:
+        """What the components learn from for one matrix, with those that are fitted."""
+        if matrix not in self._data:
+            related, without = related_levels(matrix, self.matrices), frozenset(self.without)
+            self._data[matrix] = TrainingData(
+                matrix, self.profile, self.hyperpriors, related, without, matrix, self.matrices
             )
-            self._parts[number] = Parts(grid)
-        return self._parts[number]
+        return self._data[matrix].textless if textless else self._data[matrix]
+
+    def blend(self, matrix: ScoreMatrix, kind: Kind) -> Blend:
+        """The weights of the components, by name, for one kind of query about one matrix."""
+        self.calibration(matrix, kind)
+        return self._blends[matrix, kind.held_out]
 
     def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
         """Each cell from the whole rest of its row and column, in closed form.
@@ -72,73 +85,98 @@ class Auto(Predictor):
             return None
         answers = []
         for fold in split(table, "e1:10", seed=self.seed).folds:
-            self.fit(table.take(fold.train(len(table))))
             cells = table.frame.iloc[fold.test]
+            self.fit(table.take(fold.train(len(table))), cells[CELL])
             found = self.predict(cells[CELL], coverage=coverage)
-            for number, kind, rows in self._sort(cells):
-                if number is not None and kind is Kind.MISSING_CELL:
-                    sheet, parts = self.sheets.all[number], self.parts(number)
-                    given, extra = sheet.scores.copy(), cells.iloc[rows]
-                    given[sheet.locate(extra)] = extra["score"]
-                    parts.completed = complete_scores(parts.grid, given)
+            for matrix, kind, rows in self._by_kind(cells):
+                if matrix is not None and kind is Kind.MISSING_CELL:
+                    data, given, extra = self.data(matrix), matrix.scores.copy(), cells.iloc[rows]
+                    given[matrix.locate(extra)] = extra["score"]
+                    data.fits[Completion.name] = Completion.fit(data, given)
                     found.iloc[rows] = self.predict(extra[CELL], coverage=coverage)
             answers.append(found.set_axis(fold.test))
         return pd.concat(answers).sort_index()
 
+    def explain(self, runs: pd.DataFrame, key: str) -> pd.DataFrame:
+        data = self._data_for(runs, [key])
+        if key in data.dense.matrix.targets:
+            label = self.table.labels[key]
+            raise InputError(f"{label} has scores of its own, and its predictions rest on those.")
+        return explain.level_weights(data, key)
+
+    def covariance(self, runs: pd.DataFrame, keys: Sequence[str], *, new_model: bool) -> Floats:
+        among = explain.run_covariance if new_model else explain.level_covariance
+        return among(self._data_for(runs, keys), list(keys))
+
     def importances(self) -> pd.DataFrame:
-        """How much the fitted scores vary through each signal, likeness and property of the mix."""
-        found = pd.concat(variation(self.parts(n)) for n in range(len(self.sheets.all)))
+        """How much the fitted scores vary through each signal, similarity and covariate."""
+        found = pd.concat(explain.importances(self.data(matrix)) for matrix in self.matrices)
         found = found.groupby(["feature", "group"], as_index=False).sum()
         return found.assign(importance=found["importance"] / (found["importance"].sum() or 1))
 
     def state(self) -> State:
         state: State = {}
-        for number in range(len(self.sheets.all)):
-            parts, blind = self.parts(number), (number, Kind.TEXTLESS) in self._blends
+        for number, matrix in enumerate(self.matrices):
+            data = self.data(matrix)
+            blends = {k.name: self._blends[matrix, k] for k in Kind if (matrix, k) in self._blends}
+            saved = {"components": data.fits, "textless": data.textless.fits, "blends": blends}
             state[str(number)] = {
-                "transfer": asdict(parts.transfer),
-                "blind": asdict(parts.blind.transfer) if blind else None,
-                "response": asdict(parts.response) if parts.grid.sized else None,
-                "completed": None if parts.grid.known.all() else parts.completed,
-                "blends": {k.name: asdict(b) for (n, k), b in self._blends.items() if n == number},
+                part: {name: asdict(fit) for name, fit in fits.items()}
+                for part, fits in saved.items()
             }
         return state
 
     def restore(self, table: ScoreTable, state: Mapping[str, Any]) -> Self:
         super().restore(table, state)
         self._fit()
-        for key, saved in state.items():
-            parts = self.parts(int(key))
-            parts.transfer = Transfer.restore(saved["transfer"])
-            if saved["blind"]:
-                parts.blind.transfer = Transfer.restore(saved["blind"])
-            if saved["response"]:
-                parts.response = MixResponse(**saved["response"])
-            if saved["completed"] is not None:
-                parts.completed = saved["completed"]
-            for kind, blend in saved["blends"].items():
-                self._blends[int(key), Kind[kind]] = Blend(**blend)
+        classes = {component.name: component for component in COMPONENTS}
+        for matrix, saved in zip(self.matrices, state.values(), strict=True):
+            for part in ("components", "textless"):
+                fits = self.data(matrix, textless=part == "textless").fits
+                fits |= {name: _rebuild(classes[name], fit) for name, fit in saved[part].items()}
+            self._blends |= {(matrix, Kind[k]): Blend(**b) for k, b in saved["blends"].items()}
         return self
 
     def _fit(self) -> None:
-        self._parts: dict[int, Parts] = {}
-        self._blends: dict[tuple[int, Kind], Blend] = {}
+        self._data: dict[ScoreMatrix, TrainingData] = {}
+        self._blends: dict[tuple[ScoreMatrix, Kind], Blend] = {}
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
-        sheet = self.sheets.all[number]
-        rows, columns = sheet.locate(cells)
-        if kind is Kind.MEASURED and not doubt:
-            return Estimate(sheet.scores[rows, columns])
-        self.calibration(number, kind)
-        blend = self._blends[number, Kind.MISSING_CELL if kind is Kind.MEASURED else kind]
-        scale = blend.scale({"run": rows, "target": columns, "own": has_data_in_target(cells) * 1})
+    def _prepare(self, matrix: ScoreMatrix, kind: Kind) -> None:
+        self.calibration(matrix, kind)
+        for component in serving(kind, matrix):
+            self.data(matrix, textless=kind is Kind.TEXTLESS).fitted(component)
+
+    def _estimate(
+        self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, *, with_std: bool
+    ) -> Estimate:
+        data = self.data(matrix, textless=kind is Kind.TEXTLESS)
         if kind is Kind.MEASURED:
-            scores = sheet.scores[rows, columns]
-            return Estimate(scores, scale * self.parts(number).grid.magnitude(scores))
-        found = self.parts(number).ask(kind, cells, rows, columns, doubt=doubt)
-        return Estimate(blend.weights @ found.estimates, scale * found.doubt)
+            mean = matrix.scores[matrix.locate(cells)]
+            std = data.link.magnitude(mean)
+        else:
+            candidates = ask(serving(kind, matrix), data, cells, with_std=with_std)
+            mean, std = self.blend(matrix, kind).mean(candidates), candidates.std
+        if not with_std:
+            return Estimate(mean)
+        rows, columns = matrix.locate(cells)
+        labels = {"run": rows, "target": columns, "own": has_own_data(cells) * 1}
+        return Estimate(mean, std * self.blend(matrix, kind).factor(labels))
 
-    def _held_out_errors(self, number: int, kind: Kind) -> tuple[Positions, Floats]:
-        sheet, parts = self.sheets.all[number], self.parts(number)
-        self._blends[number, kind], rows, errors = rehearse(sheet, parts, kind, seed=self.seed)
+    def _held_out_errors(self, matrix: ScoreMatrix, kind: Kind) -> tuple[Positions, Floats]:
+        data = self.data(matrix, textless=kind is Kind.TEXTLESS)
+        self._blends[matrix, kind], rows, errors = cross_validate(data, kind, seed=self.seed)
         return rows, errors
+
+    def _data_for(self, runs: pd.DataFrame, keys: Sequence[str]) -> TrainingData:
+        """The data of the one matrix that `runs` name, as it serves these languages."""
+        matrix, *others = (matrix for matrix, _ in self.matrices.assign(runs))
+        if others or matrix is None:
+            raise InputError("The scores cover several models or tasks. Say which one is meant.")
+        new = [key for key in keys if key not in matrix.targets]
+        return self.data(matrix, textless=bool(textless(matrix, new, self.profile).any()))
+
+
+def _rebuild(cls: Any, saved: State) -> Any:
+    """The inverse of `dataclasses.asdict`."""
+    nested = {f.name: _rebuild(f.type, saved[f.name]) for f in fields(cls) if is_dataclass(f.type)}
+    return cls(**saved | nested)

@@ -4,11 +4,11 @@ import numpy as np
 
 from perfpred.features import Profile
 from perfpred.predictors.paper import Paper
-from perfpred.predictors.sheets import Floats
 from perfpred.predictors.tuned.difference import weights_of
 from perfpred.predictors.tuned.search import Search, Settings
-from perfpred.protocols import Fold, has_data_in_target, split
+from perfpred.protocols import Fold, split
 from perfpred.scores import RUN, ScoreTable
+from perfpred.scores.matrix import Floats, has_own_data
 
 FEWEST_RUNS = 10
 
@@ -23,7 +23,7 @@ class Objective:
         self.profile, self.protocol, self.seed = profile, search.protocol, seed
         folds = split(self.table, f"{search.protocol}:{search.folds}", seed=seed).folds
         if search.protocol == "e2":
-            own = has_data_in_target(self.table.frame)
+            own = has_own_data(self.table.frame)
             folds = [Fold(f.test[~own[f.test]], np.r_[f.withheld, f.test]) for f in folds]
         self.folds = [fold for fold in folds if len(fold.test)]
         self.cells = self.table.frame.iloc[[row for fold in self.folds for row in fold.test]]

@@ -11,6 +11,7 @@ from perfpred.predictors.basis import Kind
 from perfpred.predictors.paper import Paper
 from perfpred.predictors.tuned.search import Search, Settings
 from perfpred.scores import ScoreTable
+from perfpred.scores.matrix import ScoreMatrix
 
 
 class Tuned(Predictor):
@@ -79,11 +80,13 @@ class Tuned(Predictor):
     def _paper(self, settings: Settings) -> Paper:
         return Paper(self.profile, seed=self.seed, **settings)
 
-    def _estimate(self, number: int, kind: Kind, cells: pd.DataFrame, *, doubt: bool) -> Estimate:
+    def _estimate(
+        self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, *, with_std: bool
+    ) -> Estimate:
         answers = self._papers[cells["task"].iloc[0]].predict(cells, coverage=None)
         return Estimate(answers["predicted"].to_numpy())
 
-    def _twin(self) -> Predictor:
+    def _clone(self) -> Predictor:
         return Tuned(self.profile, seed=self.seed, chosen=self.settings)
 
 

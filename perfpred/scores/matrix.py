@@ -1,0 +1,182 @@
+"""See a table as matrices of runs by targets, whose scores are comparable."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from perfpred.errors import InputError
+from perfpred.scores.mixes import split_mix
+from perfpred.scores.table import Metric, ScoreTable
+
+Floats = npt.NDArray[np.floating]
+Positions = npt.NDArray[np.intp]
+Mask = npt.NDArray[np.bool_]
+
+MOST_CELLS = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMatrix:
+    """One task's scores, with a row per value of `run_column` and a column per target.
+
+    Every row and every column has a score.
+    """
+
+    table: ScoreTable
+    run_column: str
+
+    @cached_property
+    def runs(self) -> pd.Index:
+        """The models or mixes, sorted."""
+        return pd.Index(sorted(self.table.frame[self.run_column].unique().tolist()), object)
+
+    @cached_property
+    def targets(self) -> pd.Index:
+        """The targets, sorted."""
+        return pd.Index(self.table.targets, object)
+
+    @cached_property
+    def mixes(self) -> list[str]:
+        """The mix of each run."""
+        by_mix = self.run_column == "mix"
+        return list(self.runs) if by_mix else list(self.table.mixes) * len(self.runs)
+
+    @cached_property
+    def metric(self) -> Metric:
+        """What the scores measure."""
+        return self.table.metrics[self.table.frame["task"].iloc[0]]
+
+    @cached_property
+    def places(self) -> tuple[Positions, Positions]:
+        """The row and column of each of the table's scores."""
+        return self.locate(self.table.frame)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The matrix, with NaN where there is no score."""
+        shape = len(self.runs), len(self.targets)
+        if shape[0] * shape[1] > MOST_CELLS:
+            raise InputError(
+                f"{self.table.name} has {shape[0]:,} runs by {shape[1]:,} targets in one task, "
+                f"past the limit of {MOST_CELLS:,} cells. Split it, or leave out some runs."
+            )
+        scores = np.full(shape, np.nan)
+        scores[self.places] = self.table.frame["score"]
+        return scores
+
+    @cached_property
+    def known(self) -> Mask:
+        """Where there is a score."""
+        return ~np.isnan(self.scores)
+
+    @cached_property
+    def amounts(self) -> pd.DataFrame:
+        """Each run's amount of data per pivot."""
+        return amounts(self.mixes)
+
+    @cached_property
+    def sized(self) -> bool:
+        """Whether runs differ in stated amounts of data."""
+        return len(set(self.mixes)) > 1 and any(":" in mix for mix in self.mixes)
+
+    @cached_property
+    def own(self) -> Mask:
+        """Where the target has its own data in the run."""
+        return own_amounts(self.amounts, list(self.targets)) > 0
+
+    @cached_property
+    def effects(self) -> tuple[Floats, Floats]:
+        """Each run's offset and each target's level."""
+        return additive_effects(self.scores)
+
+    def locate(self, cells: pd.DataFrame) -> tuple[Positions, Positions]:
+        """The row and column of each cell; -1 for a run or target that has no score here."""
+        return _find(self.runs, cells[self.run_column]), _find(self.targets, cells["target"])
+
+    def take(self, rows: Positions | Mask) -> "ScoreMatrix":
+        """The matrix of some of the table's scores."""
+        return ScoreMatrix(self.table.take(rows), self.run_column)
+
+
+class ScoreMatrices(list[ScoreMatrix]):
+    """A matrix per model and task with a row per mix or, if all share a mix, a row per model."""
+
+    def __init__(self, table: ScoreTable) -> None:
+        by_model = len(table.mixes) == 1
+        self._columns = ["task"] if by_model else ["model", "task"]
+        self._by_key = {
+            key: ScoreMatrix(table.take(rows), "model" if by_model else "mix")
+            for key, rows in self._groups(table.frame)
+        }
+        super().__init__(self._by_key.values())
+
+    def assign(self, cells: pd.DataFrame) -> Iterator[tuple[ScoreMatrix | None, Positions]]:
+        """Each matrix with the positions of its cells; None for cells that belong to none."""
+        for key, rows in self._groups(cells):
+            yield self._by_key.get(key), rows
+
+    def _groups(self, cells: pd.DataFrame) -> list[tuple[object, Positions]]:
+        return sorted(cells.groupby(self._columns).indices.items())
+
+
+def amounts(mixes: Sequence[str], pivots: Sequence[str] | None = None) -> pd.DataFrame:
+    """A row per mix of its amount in each of `pivots`, by default all that the mixes have."""
+    sizes = [split_mix(mix) for mix in mixes]
+    used = list(chain.from_iterable(sizes))
+    columns = sorted(set(used)) if pivots is None else list(pivots)
+    # A pivot that is not among the columns lands in a spare last one.
+    places = defaultdict(lambda: -1, {pivot: place for place, pivot in enumerate(columns)})
+    rows = np.repeat(np.arange(len(sizes)), [len(mix) for mix in sizes])
+    values = np.zeros((len(sizes), len(columns) + 1))
+    values[rows, list(map(places.__getitem__, used))] = list(chain(*map(dict.values, sizes)))
+    return pd.DataFrame(values[:, :-1], columns=pd.Index(columns, dtype=object))
+
+
+def without_variety(keys: Sequence[str]) -> npt.NDArray[np.str_]:
+    """The language and script of each key."""
+    return np.array(keys, f"U{len('eng_Latn')}")
+
+
+def same_language(a: Sequence[str], b: Sequence[str]) -> Floats:
+    """1 for each pair of keys that differ in variety at most, else 0."""
+    return (without_variety(a)[:, None] == without_variety(b)).astype(float)
+
+
+def own_amounts(sizes: pd.DataFrame, targets: Sequence[str]) -> Floats:
+    """Each target's own data in each mix: that in its language and script, of any variety."""
+    return sizes.to_numpy() @ same_language(list(sizes.columns), targets)
+
+
+def has_own_data(cells: pd.DataFrame) -> Mask:
+    """For each cell, whether its target has its own data in its mix."""
+    mix, mixes = pd.factorize(cells["mix"])
+    target, targets = pd.factorize(cells["target"])
+    return own_amounts(amounts(mixes.tolist()), targets.tolist())[mix, target] > 0
+
+
+def additive_effects(scores: Floats, *, shrinkage: float = 0.0) -> tuple[Floats, Floats]:
+    """Row offsets and column levels that fit the known scores best, by alternating least squares.
+
+    `shrinkage` adds that many average scores to each row and column.
+    """
+    known = ~np.isnan(scores)
+    mean = scores[known].mean()
+    centred, weights = np.where(known, scores - mean, 0), known.astype(float)
+    rows, columns = (np.maximum(known.sum(axis) + shrinkage, 1) for axis in (1, 0))
+    offsets = np.zeros(len(scores))
+    for _ in range(20):
+        levels = (centred.sum(axis=0) - offsets @ weights) / columns
+        offsets = (centred.sum(axis=1) - weights @ levels) / rows
+    return offsets - offsets.mean(), levels + mean + offsets.mean()
+
+
+def _find(index: pd.Index, values: pd.Series) -> Positions:
+    codes, distinct = pd.factorize(values)
+    places = dict(zip(index, range(len(index)), strict=True))
+    return np.array([places.get(value, -1) for value in distinct.tolist()], np.intp)[codes]
