@@ -67,7 +67,7 @@ def new_folder(path: Path, *, replacing: Collection[Path]) -> Iterator[Path]:
 
 
 def _carry_over(old: Path, new: Path, replacing: Collection[Path]) -> None:
-    """Copy rather than move, so that `old` stays whole whenever this is interrupted."""
+    """Link rather than move, so that `old` stays whole whenever this is interrupted."""
     if old in replacing:
         pass
     elif old.is_dir() and not old.is_symlink() and not new.is_file():
@@ -77,7 +77,10 @@ def _carry_over(old: Path, new: Path, replacing: Collection[Path]) -> None:
     elif new.exists():
         raise InputError(f"perfpred did not write {old}, and needs its name. Move it elsewhere.")
     else:
-        shutil.copy2(old, new, follow_symlinks=False)
+        try:  # A link costs no room, and a log that is being written stays whole.
+            os.link(old, new, follow_symlinks=False)
+        except (OSError, NotImplementedError):
+            shutil.copy2(old, new, follow_symlinks=False)
     _keep_access(old, new)
 
 

@@ -113,6 +113,8 @@ class FolderOutput:
             yield fresh
 
     def _written(self, folder: Path) -> set[Path]:
+        if os.path.ismount(folder):
+            raise InputError(f"Cannot replace the mount point {folder}. Name a folder inside it.")
         if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
             return set()
         with suppress(OSError, ValueError, TypeError, AttributeError):

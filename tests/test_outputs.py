@@ -199,6 +199,8 @@ def test_odd_paths_are_refused(refused, monkeypatch):
     assert "Cannot write" in refused(f"check in --out {'a' * 300}.csv")
     assert "Cannot write" in refused("train in --out models.csv/saved")
     assert "not a plain file" in refused("check models.csv --out in")
+    monkeypatch.setattr(os.path, "ismount", lambda _: True)
+    assert "mount point" in refused("train in --out saved")
     monkeypatch.setattr(os, "access", lambda *_: False)  # A file's mode would not stop root.
     assert "read-only" in refused("check in --out models.csv")
 
@@ -232,6 +234,13 @@ def test_retraining_keeps_the_users_files_at_any_depth(trained):
     assert Path("saved/data").readlink() == Path("../in")
     assert (mode("saved"), mode("saved/predictor.json")) == (0o700, 0o600)
     assert len(perfpred.load("saved").table) == len(trained.table)
+
+
+def test_a_log_that_is_open_in_the_folder_stays_whole(trained):
+    with Path("saved/log.txt").open("w") as log:
+        trained.save("saved")
+        log.write("Saved.")
+    assert Path("saved/log.txt").read_text() == "Saved."
 
 
 @pytest.mark.parametrize("manifest", ['{"format": 1}', "[]", "not JSON", None])
