@@ -14,7 +14,7 @@ from pipelines.stage import Job, stage
 def main(job: Job) -> None:
     """Write the features of each language, and of each pivot with each target."""
     with job.run():
-        table, profile = job.table, job.profile
+        table, profile = job.table.with_languages(), job.profile
         describe(table, profile)
         frames = {"languages.csv": _languages(table, profile), "pairs.csv": _pairs(table, profile)}
         for name, frame in frames.items():

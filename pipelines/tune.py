@@ -17,12 +17,13 @@ from pipelines.stage import Job, stage, write_metrics
 @stage("tune")
 def main(job: Job) -> None:
     """Run or resume the task's study; a table that holds several tasks gets one for each."""
-    tasks = job.table.frame["task"]
+    table = job.table.with_languages()
+    tasks = table.frame["task"]
     if tasks.nunique() == 1:
-        tunings = {"tuning": _study(job, job.table)}
+        tunings = {"tuning": _study(job, table)}
     else:
         with job.run():
-            parts = {task: job.table.take((tasks == task).to_numpy()) for task in tasks.unique()}
+            parts = {task: table.take((tasks == task).to_numpy()) for task in tasks.unique()}
             tunings = {
                 task: _study(job, replace(part, name=f"{job.name}: {task}"))
                 for task, part in parts.items()

@@ -25,6 +25,7 @@ IN_CI = bool(os.environ.get("CI"))
 AVAILABLE = {
     "mirror": (MIRROR / "microsoft").is_dir(),
     "torch": importlib.util.find_spec("torch") is not None,
+    "lm_eval": importlib.util.find_spec("lm_eval") is not None,
     "browser": bool(shutil.which("chromium") and importlib.util.find_spec("playwright")),
     "server": IN_CI,
     "slow": IN_CI,

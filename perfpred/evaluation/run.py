@@ -50,7 +50,7 @@ def evaluate(
     `test` is an official split to predict from all of `scores`; with it, only the protocols that
     are named also run. `params` holds keywords per predictor.
     """
-    table = read_scores(scores)
+    table = read_scores(scores).with_languages()
     if len({table.metrics[task].bounded for task in table.frame["task"].unique()}) > 1:
         raise InputError(
             f"{table.name} has tasks scored on 0-1 beside tasks with no upper bound, and their "
@@ -81,7 +81,7 @@ def evaluate(
         "version": __version__,
     }
     if test is not None:
-        held_out = read_scores(test)
+        held_out = read_scores(test).with_languages()
         joined, fold = _join(table, held_out)
         parts += [_cross_validate(joined, r, TEST, [fold], coverage) for r in recipes]
         signature["test"] = held_out.hash

@@ -71,8 +71,8 @@ def tune(
 
     search = Search.of(search)
     search = Search.of(dict(search, storage=search.storage or "cache"))
-    table = read_scores(scores)
-    held_out = None if test is None else read_scores(test)
+    table = read_scores(scores).with_languages()
+    held_out = None if test is None else read_scores(test).with_languages()
     if held_out is not None and len(held_out) < 2:
         raise InputError(f"{held_out.name} has one score, too few to measure a gain on. Add more.")
     if len(tasks := table.frame["task"].unique()) > 1:

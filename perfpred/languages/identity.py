@@ -6,6 +6,12 @@ from dataclasses import dataclass
 
 from perfpred.languages.codes import NO_SCRIPT, english_name
 
+UNDETERMINED = "und"
+"""ISO 639's code for a language that cannot be told. Only a score's target may be written so."""
+
+NO_LANGUAGE = f"{UNDETERMINED}_{NO_SCRIPT}"
+"""The key of that target. Its scores count in a ranking, and no predictor sees them."""
+
 
 @dataclass(frozen=True, order=True)
 class Language:

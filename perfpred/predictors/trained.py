@@ -130,7 +130,7 @@ def train(
 
     `queries` are checked cells, if it is known what will be asked: see `Predictor.fit`.
     """
-    table = read_scores(scores)
+    table = read_scores(scores).with_languages()
     unfitted = make_predictor(predictor, choose_profile(table, model), seed=seed, **params or {})
     return TrainedPredictor(unfitted.fit(table, queries))
 

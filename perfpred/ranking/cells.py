@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError, unknown
+from perfpred.languages import NO_LANGUAGE
 from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.rows import listed
 
@@ -54,6 +55,7 @@ def fill_in(cells: pd.DataFrame, table: ScoreTable, *, seed: int) -> pd.DataFram
         log.info("Not filled in, since some model has no score at all in the task: %s.", lacking)
     wanted = tasks[everyones].merge(cells[CELL[1:]].drop_duplicates(), on="task")
     gaps = wanted[~pd.MultiIndex.from_frame(wanted).isin(pd.MultiIndex.from_frame(cells[CELL]))]
+    gaps = gaps[gaps["target"] != NO_LANGUAGE]
     if gaps.empty:
         return cells
     from perfpred.predictors import train

@@ -59,7 +59,8 @@ def gather(
         raise InputError("Give a budget to plan for, or a finished plan, but not both.")
     if budget is not None and not targets:
         raise InputError("A budget needs the languages that it should serve. Add --targets sw,te.")
-    table = read_scores(scores)
+    whole = read_scores(scores)
+    table = whole.with_languages()
     wanted = parse_languages(table, targets, "targets") if targets else widely_spoken(table)
     trained = train(table, predictor=predictor, model=model, seed=seed, queries=table.frame)
     listed = list_scores(trained, wanted, mix=mix, coverage=coverage, threshold=threshold)
@@ -82,7 +83,7 @@ def gather(
     ranking = None
     if table.frame["model"].nunique() > 1:
         try:
-            ranking = rank(table, seed=seed)
+            ranking = rank(whole, seed=seed)
         except InputError as error:
             notes.append(f"`perfpred rank` could not rank the models. {error}")
     for note in notes:

@@ -10,7 +10,7 @@ from typing import TypeVar
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.languages import Language, find_key, resolve
+from perfpred.languages import NO_LANGUAGE, UNDETERMINED, Language, find_key, resolve
 from perfpred.languages.codes import NO_SCRIPT
 from perfpred.languages.spellings import written_code
 from perfpred.scores import limits
@@ -52,7 +52,8 @@ def written_languages(
 ) -> tuple[dict[str, Amounts], dict[str, str]]:
     """The amounts of each distinct mix, and the meaning of each target and pivot."""
     limits.check(rows["target"].nunique(), limits.LANGUAGES, "languages", "The table")
-    meant = convert(rows, "target", lambda spelling: meaning(spelling, meanings))
+    told = rows[(rows["target"] != UNDETERMINED) | (UNDETERMINED in meanings)]
+    meant = convert(told, "target", lambda spelling: meaning(spelling, meanings))
 
     def read_mix(mix: str) -> Amounts:
         amounts = written_amounts(mix)
@@ -111,7 +112,7 @@ def assign_keys(
             found = find_key(meant[spelling], others - {keys[spelling]})
             if keys[spelling] not in apart and _detail(found) > _detail(keys[spelling]):
                 keys[spelling] = found
-    return keys
+    return ({UNDETERMINED: NO_LANGUAGE} if (rows["target"] == UNDETERMINED).any() else {}) | keys
 
 
 def doubts(labels: Mapping[str, str], meanings: Mapping[str, str]) -> list[str]:

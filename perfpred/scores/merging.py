@@ -1,7 +1,7 @@
 """Put what several files hold into one set of raw rows."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +20,7 @@ def merge(
     if embedded := [each for each in found if isinstance(each, mteb.TaskResult)]:
         parts.append(mteb.combine(embedded))
     if results := [each for each in found if isinstance(each, harness.Result)]:
-        parts.append(_settled(results, options))
+        parts.append(harness.combine(results, options))
     elif options.task_names:
         raise InputError("--task-name is for a harness's files. For a table, use --language.")
     if len(parts) == 1:
@@ -34,13 +34,6 @@ def merge(
         {spelling: key for part in parts for spelling, key in part.meanings.items()},
         profiles.pop() if len(profiles) == 1 else None,
     )
-
-
-def _settled(results: list[harness.Result], options: Options) -> RawTable:
-    reading = harness.settle(results, metric=options.metric, tasks=options.task_names)
-    facts = pd.DataFrame(map(asdict, reading.metrics.values()), list(reading.metrics))
-    rows = reading.rows.join(facts.rename(columns={"name": "metric"}), on="task")
-    return RawTable(rows.rename(columns={"origin": "file"}), "results", reading.notes)
 
 
 def _told_apart(parts: list[RawTable]) -> list[RawTable]:

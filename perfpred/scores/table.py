@@ -1,6 +1,7 @@
 """The one type that carries scores."""
 
 import hashlib
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,7 +12,11 @@ import numpy.typing as npt
 import pandas as pd
 
 from perfpred.errors import InputError
+from perfpred.languages import NO_LANGUAGE
 from perfpred.scores.mixes import spell_mix, split_mix
+from perfpred.scores.rows import listed
+
+log = logging.getLogger(__name__)
 
 RUN = ["model", "task", "mix"]
 """The columns that name a run: one model, trained on one mix, for one task."""
@@ -84,7 +89,7 @@ class ScoreTable:
 
     - `model`, `task`: text, empty where the source names none.
     - `mix`: pivots and amounts as `join_mix` writes them; empty for a model evaluated as it is.
-    - `target`: a `Language.key`.
+    - `target`: a `Language.key`, or `NO_LANGUAGE`.
     - `score`: never missing, on the metric's stored scale, averaged over repeats.
     - `repeats`: how many scores were averaged.
     - `stderr`: the score's standard error on the same scale, missing where unknown.
@@ -115,6 +120,23 @@ class ScoreTable:
         scales, offsets = self._per_row("scale", tasks), self._per_row("offset", tasks)
         scores = offsets + scales * stored
         return scores.mask((scales != 1) | (offsets != 0), scores.round(DECIMALS - 2))
+
+    def with_languages(self) -> "ScoreTable":
+        """The table without the scores that have no language, which can only be ranked."""
+        if NO_LANGUAGE not in self.labels:
+            return self
+        untold = (self.frame["target"] == NO_LANGUAGE).to_numpy()
+        tasks, remedy = listed(self.frame["task"][untold]), "--task-name NAME=:LANGUAGE sets one."
+        if untold.all():
+            raise InputError(f"No score of {self.name} has a language: {tasks}. {remedy}")
+        if untold.any():
+            log.info("Left out, for having no language: %s. %s", tasks, remedy)
+        told = self.take(~untold)
+        return replace(
+            told,
+            metrics={task: self.metrics[task] for task in told.frame["task"].unique()},
+            labels={key: label for key, label in self.labels.items() if key != NO_LANGUAGE},
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """The columns of `frame`, in the user's spelling and on the user's scale."""

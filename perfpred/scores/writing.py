@@ -8,7 +8,7 @@ import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.files import write_csv
-from perfpred.languages import is_language, resolve
+from perfpred.languages import NO_LANGUAGE, is_language, resolve
 from perfpred.outputs import SCORES
 from perfpred.scores.metrics import presumed
 from perfpred.scores.options import Options
@@ -79,4 +79,6 @@ def _stated(metric: Metric, scaled: bool) -> dict[str, object]:
 
 
 def _tells(label: str, key: str) -> bool:
+    if key == NO_LANGUAGE:
+        return True
     return is_language(label) and not is_summary(label) and resolve(label).key == key

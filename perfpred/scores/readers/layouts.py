@@ -51,9 +51,12 @@ def read_table(table: RawTable, options: Options) -> list[Found]:
     if table.body.empty:
         raise NotScores(f"{table.name} has no rows under its header. Add the scores.")
     roles = _with_score(table, table.roles(options), options)
-    if "score" not in roles and harness.is_predictions(table.frame):
-        distinct = table.frame.loc[:, ~table.frame.columns.duplicated()]
-        return [*harness.read_predictions(distinct, table.name)]
+    if "score" not in roles and (
+        examples := harness.read_predictions(table.frame, Path(table.name))
+    ):
+        return [*examples]
+    if summary := harness.read_summary(table, roles, options):
+        return [*summary]
     found = language_columns(table, roles, options)
     labels = roles.get("target") or _language_labels(table, roles, options)
     if not found and not labels:
@@ -77,10 +80,8 @@ def _read_json(path: Path, name: str, options: Options) -> list[Found]:
     value = load_json(path)
     if mteb.is_results(value):
         return [mteb.read_results(value, path, options.metric)]
-    if harness.is_results(value):
-        return [*harness.read_results(value, path)]
-    if isinstance(value, list) and value and harness.is_samples(value[0]):
-        return [*harness.read_samples(value, path)]
+    if results := harness.read_document(value, path):
+        return [*results]
     if is_litmus(value):
         return [read_litmus(value, name, options)]
     return _read_titled(json_table(value, name), options)

@@ -10,7 +10,7 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.scores.metrics import words
 from perfpred.scores.options import Options
-from perfpred.scores.readers.harness import split_task_name
+from perfpred.scores.readers.harness import split_task_names
 from perfpred.scores.readers.headers import (
     Heading,
     heading,
@@ -57,10 +57,10 @@ def language_columns(
 
 def task_columns(table: RawTable) -> dict[int, Heading]:
     """The columns headed by a task and a language, as in `xnli_de`, if there are several."""
-    found = {}
+    names = [header.removesuffix("_stderr").replace(" ", "_") for header in table.headers]
+    found, split = {}, split_task_names(names)
     for column, header in enumerate(table.headers):
-        name, is_stderr = header.removesuffix("_stderr"), header.endswith("_stderr")
-        task, language = split_task_name(name.replace(" ", "_"))
+        (task, language), is_stderr = split[names[column]], header.endswith("_stderr")
         if language and table.is_numeric(column) and not table.is_index(column):
             found[column] = Heading(language, is_stderr=is_stderr, task=task)
     return found if len({parts.language for parts in found.values()}) > 1 else {}

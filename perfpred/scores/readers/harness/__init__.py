@@ -1,30 +1,21 @@
-"""Read what lm-evaluation-harness and lighteval write, and files of predictions and gold.
+"""Read what lm-evaluation-harness, lighteval and OpenCompass write, and predictions with gold.
 
-Reading takes two steps. `read_results`, `read_samples` and `read_predictions` each turn one file
-into a list of `Result`. `settle` then takes the results of all files at once, since reruns, shots
-and one model under two names only show across files, and returns raw rows for a score table.
+Each file becomes a list of `Result`. `combine` then makes raw rows of all files' results at once,
+since reruns, sibling tasks and one model under two names only show across files.
 """
 
-from perfpred.scores.readers.harness.examples import (
-    is_predictions,
-    is_samples,
-    read_predictions,
-    read_samples,
-)
-from perfpred.scores.readers.harness.reports import is_results, read_results
+from perfpred.scores.readers.harness.combining import combine
+from perfpred.scores.readers.harness.documents import read_document
+from perfpred.scores.readers.harness.examples import read_predictions
 from perfpred.scores.readers.harness.result import Result
-from perfpred.scores.readers.harness.settling import Reading, settle
-from perfpred.scores.readers.harness.task_names import split_task_name
+from perfpred.scores.readers.harness.summaries import read_summary
+from perfpred.scores.readers.harness.task_names import split_task_names
 
 __all__ = [
-    "Reading",
     "Result",
-    "is_predictions",
-    "is_results",
-    "is_samples",
+    "combine",
+    "read_document",
     "read_predictions",
-    "read_results",
-    "read_samples",
-    "settle",
-    "split_task_name",
+    "read_summary",
+    "split_task_names",
 ]

@@ -11,8 +11,7 @@ from typing import Any
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores.readers.harness.metrics import ACCURACY
-from perfpred.scores.readers.harness.result import TIMESTAMP, Result, Score, timestamp
+from perfpred.scores.readers.harness.result import ACCURACY, TIMESTAMP, Result, Score
 
 _HEADERS = {
     "prediction": ("prediction", "predictions", "pred", "predicted", "y_pred", "output"),
@@ -23,22 +22,21 @@ _HEADERS = {
 }
 
 
-def is_samples(record: Any) -> bool:
+def is_sample(record: Any) -> bool:
     """Whether a parsed line is one that lm-evaluation-harness writes with `--log_samples`."""
     return isinstance(record, dict) and {"doc_id", "filtered_resps"} <= record.keys()
 
 
-def read_samples(records: Iterable[Any], path: str | Path) -> list[Result]:
+def read_samples(records: Iterable[Any], path: Path) -> Result:
     """The accuracy in a samples file, from the harness's verdict on each example.
 
     The records name neither task nor model, so these come from the file's and folder's names.
     """
-    path = Path(path)
     verdicts: dict[str, list[float]] = defaultdict(list)
     seen: Counter[str] = Counter()
     chances = []
     for line, record in enumerate(records, 1):
-        if not is_samples(record):
+        if not is_sample(record):
             raise InputError(f"{path}, line {line}: not a sample of the harness. Remove the line.")
         # An example has a line per filter, which older releases do not name.
         example = str(record["doc_id"])
@@ -53,32 +51,28 @@ def read_samples(records: Iterable[Any], path: str | Path) -> list[Result]:
                     )
                 verdicts[f"{metric},{processing}".removesuffix(",none")].append(float(verdict))
         chances.append(_chance(record))
-    return [
-        Result(
-            path,
-            path.absolute().parent.name.replace("__", "/"),
-            TIMESTAMP.sub("", path.stem).removeprefix("samples_"),
-            {metric: _mean(values) for metric, values in verdicts.items()},
-            examples=len(seen),
-            chance=fmean(chances) if chances and all(chances) else None,
-            started=timestamp(path),
-            per_example=True,
-        )
-    ]
+    return Result(
+        path,
+        path.absolute().parent.name.replace("__", "/"),
+        TIMESTAMP.sub("", path.stem).removeprefix("samples_"),
+        {metric: _mean(values) for metric, values in verdicts.items()},
+        examples=len(seen),
+        chance=fmean(chances) if chances and all(chances) else None,
+        per_example=True,
+    )
 
 
-def is_predictions(frame: pd.DataFrame) -> bool:
-    """Whether a frame has a column of predictions and one of gold answers."""
-    return {"prediction", "gold"} <= _columns(frame).keys()
-
-
-def read_predictions(frame: pd.DataFrame, path: str | Path) -> list[Result]:
+def read_predictions(frame: pd.DataFrame, path: Path) -> list[Result]:
     """The share of exact matches per model, task and language. A blank prediction is wrong.
 
-    A file that names its models but no task gives the task its own name.
+    A file that names its models but no task gives the task its own name. One that has no
+    predictions and gold gives no results.
     """
-    path = Path(path)
-    rows = pd.DataFrame({role: _text(frame[header]) for role, header in _columns(frame).items()})
+    headers = {re.sub(r"\W+", "_", header.lower()): i for i, header in enumerate(frame.columns)}
+    columns = {role: headers[h] for role in _HEADERS for h in _HEADERS[role][::-1] if h in headers}
+    if not {"prediction", "gold"} <= columns.keys():
+        return []
+    rows = pd.DataFrame({role: _text(frame.iloc[:, column]) for role, column in columns.items()})
     rows = rows.reset_index(drop=True)[lambda rows: rows.ne("").any(axis=1)]
     for role in rows.columns.drop("prediction"):
         if (blank := rows[role] == "").any():
@@ -118,13 +112,6 @@ def _chance(record: dict[str, Any]) -> float:
     # Mutual information asks for every option twice.
     options = len(responses) / (2 if "acc_mutual_info" in record else 1)
     return 1 / options if options > 1 else 0
-
-
-def _columns(frame: pd.DataFrame) -> dict[str, Any]:
-    """The frame's header for each role that it has a column for."""
-    headers = {re.sub(r"\W+", "_", str(header).strip().lower()): header for header in frame}
-    present = {role: [h for h in names if h in headers] for role, names in _HEADERS.items()}
-    return {role: headers[names[0]] for role, names in present.items() if names}
 
 
 def _text(column: pd.Series) -> pd.Series:

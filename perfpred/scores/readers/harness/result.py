@@ -2,61 +2,46 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+
+ACCURACY = re.compile(r"(acc|accuracy|exact_match|q?em|extractive_match)(?![a-z])")
 
 TIMESTAMP = re.compile(r"_(\d{4}-\d\d-\d\dT[\d.:-]*\d)$")
 """How both harnesses end the names of one run's files."""
 
-_STEP = re.compile(r"(?i)(.+?)/((?:checkpoint|ckpt|(?:global_)?step|iter)[-_]?\d+|\d{3,})(?:/hf)?")
-
 
 class Score(NamedTuple):
-    """One metric's value, as the file has it."""
+    """One metric's value, with what the file states about it."""
 
     value: float
     stderr: float | None = None
-    higher_is_better: bool = True
+    higher_is_better: bool | None = None
+    scale: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """One model's scores on one task, before other files are taken into account.
-
-    `task` is the harness's name, language included. `scores` is keyed by metric. `group` is the
-    outermost group that holds the task, and `is_group` marks a group's own average. `weights`
-    identifies the model whatever it is called, `setup` says how it was run, and `started` orders
-    runs in time. `per_example` marks scores that were computed here. What the file does not tell
-    is empty or None.
-    """
+    """One model's scores on one task, by metric. What the file does not tell is empty or None."""
 
     path: Path
     model: str
-    task: str
+    task: str  # as the harness names it, language included
     scores: Mapping[str, Score]
     language: str = ""
-    group: str = ""
+    subset: str = ""  # of the task's data set, which is often named after its language
+    group: str = ""  # the outermost that holds the task
     is_group: bool = False
-    shots: int | None = None
+    variant: str = ""  # such as the number of shots
     examples: int | None = None
     chance: float | None = None
-    weights: str = ""
-    setup: str = ""
-    started: str = ""
-    per_example: bool = False
+    commit: str = ""
+    settings: Mapping[str, str] = field(default_factory=dict)
+    per_example: bool = False  # whether the scores were computed here
+    notes: tuple[str, ...] = ()
 
-
-def timestamp(path: Path) -> str:
-    """The time in a harness's file name, or nothing."""
-    found = TIMESTAMP.search(path.stem)
-    return found[1] if found else ""
-
-
-def model_name(name: str, revision: object = None) -> str:
-    """`NAME@CHECKPOINT` for a revision or a trainer's checkpoint folder, else the name."""
-    name = name.rstrip("/")
-    if revision not in (None, "", "main"):
-        return f"{name}@{revision}"
-    folder = _STEP.fullmatch(name)
-    return f"{folder[1]}@{folder[2]}" if folder else name
+    @property
+    def started(self) -> str:
+        """The time in the file's name."""
+        return "".join(TIMESTAMP.findall(self.path.stem))

@@ -1,177 +1,196 @@
-"""Find the task and the language in a harness's name for a task."""
+"""Find the task and the language in a harness's names for its tasks.
+
+Half of all three-letter words are some language's code, so looking like one is never enough.
+"""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from itertools import zip_longest
 from typing import NamedTuple
 
 import langcodes
-from langcodes.data_dicts import ALL_SCRIPTS
 
-from perfpred.errors import InputError
 from perfpred.languages import is_language, resolve
 from perfpred.languages.codes import two_letters
+from perfpred.scores.pairs import Pair, place_pairs
+from perfpred.scores.readers.harness import suites
 
 PROMPT = re.compile(r"_(?:prompt[_-]?|p)\d$")
 """How a name ends that is one of several prompts for a task."""
 
-_ENDING = re.compile(r"(_(m?cf|hybrid))?(:.*)?$")
+_SCRIPTED = "[a-z]{2,3}[_-](?:[A-Z][a-z]{3}|latn|arab|cyrl|deva|hans|hant)"
+_SIDE = f"({_SCRIPTED}|[a-z]{{2,3}})"
+_PAIR = re.compile(f"(?<![^_:-])(?={_SIDE}([_-]){_SIDE}(?![^_:-]))")
+_WORDS = re.compile("(?<![^_:-])(?=(([A-Za-z]+)(?:[_-][A-Za-z]+)?)(?![^_:-]))")
+_END = re.compile("(_m?cf|_hybrid)?(:.*)?")  # lighteval adds a formulation and a subset
 
-# Parts of task names that look like codes or names of languages.
-_NO_LANGUAGE = re.compile(
-    r"(?<![^_:-])(all|arc|art|avg|bbc|bin|dev|gre|law|lit|mcf|new|non|run|ses|sat|sum"
-    r"|lsat_ar|jec_qa_ca|an-AI|(?<=-)it(?=-)|(?<=global_mmlu_)c[as](?=_[a-z]{3}_))(?![^_:-])"
-)
-# These are languages only where one is expected, as in `xnli_mt`: at the end, or after MMLU.
-_DOUBTFUL = re.compile("an|as|be|in|is|mt|no|or|so|to")
-_BEFORE_CODE = ("mmlu_", "mmlu_full_", "mmlu_prox_")
-# In these suites a code may stand for a language of any size.
-_ANY_CODE = ("belebele", "flores", "multiblimp", "sib")
-_RESPELLED = {"ar_xy": "ar", "es_la": "es_419", "ch": "zh", "jp": "ja"}
-_REGIONAL = ("en_gb", "es_mx", "fr_ca", "pt_br", "pt_pt", "zh_hk", "zh_tw")
-
-# Suites in one language, by how their names start.
-_SUITES = {
-    "ar": "arab aradice",
-    "ary": "darija",
-    "arz": "egy",
-    "ca": "cabbq",
-    "el": "greek",
-    "es": "esbbq",
-    "it": "evalita",
-    "ko": "click csatqa haerae hrm8k kbl kmmlu kobest kormedmcqa",
-    "nb": "norbelebele norec",
-    "tr": "turblimp turkish",
-    "zh": "aclue ceval cmmlu zhoblimp",
-    "zh-TW": "tmlu tmmluplus",
-}
-
-_CHOICES = {
-    2: "copa xcopa piqa paws pawsx winogrande xwinograd xstorycloze xstory_cloze",
-    4: "belebele hellaswag mmlu m_mmlu mmmlu global_mmlu global_mmlu_full openbookqa",
-    7: "sib sib200",
-}
-_CHANCE = {task: 1 / choices for choices, tasks in _CHOICES.items() for task in tasks.split()}
+_RESPELLED = {"ar_xy": "ar", "ch": "zh", "es_la": "es_419", "jp": "ja", "sw_ke": "sw"}
+_RESPELLED |= {"north_macedonian": "macedonian"}
+_LOCALES = re.compile("en[_-]gb|es[_-]mx|fr_ca|pt[_-](br|pt)|zh[_-](hk|tw)")
+_NO_LANGUAGE = re.compile("all|arc|art|avg|dev|gen|in|law|mcf|mix|new|npi|ood|pro|raw|sum|val")
+# Languages that are also words, and so need more than their place at the end of a name.
+_ALSO_WORDS = re.compile("an|as|be|is|mt|no|or|so|to|bin|fin|gre|lit|msa|non|run|sat|ses")
 
 
-class _Found(NamedTuple):
-    """A language in a name. The greatest is the one that the task is in."""
+class _Slot(NamedTuple):
+    """A part of a name that may be its language. Siblings agree in what is `before` and `after`."""
 
-    before_subset: bool
-    certain: bool
-    foreign: bool
-    start: int
-    end: int
-    spelling: str
+    before: str
+    text: str
+    after: str
+
+    @property
+    def rest(self) -> str:
+        return self.before[:-1] + self.after if self.before else self.after[1:]
 
 
-@cache
-def split_task_name(name: str) -> tuple[str, str]:
-    """The task and the language in a name; the language is empty if the name gives none.
+def split_task_names(
+    names: Collection[str], subsets: Mapping[str, str] | None = None
+) -> dict[str, tuple[str, str]]:
+    """The task and the language of each name; the language is empty where it cannot be told.
 
-    Of several languages the last that is not English counts, as in `mgsm_en_cot_sw`. In a pair it
-    leaves an `xx` behind, which keeps the two directions of a translation apart.
+    `subsets` are those of the tasks' data sets, where a run states them.
     """
-    name = PROMPT.sub("", name)
-    found = _languages(name)
-    suite = _suite_language(name)
-    # A subject may look like any language; `ceval_zho_mcf` and `hrm8k_ksm_en` do name theirs.
-    if suite:
-        found = [each for each in found if each.spelling in ("en", "eng", "ara", "zho")]
+    stems = {name: PROMPT.sub("", name) for name in names}
+    split = {stem: known for stem in stems.values() if (known := _split_by_suite(stem))}
+    split |= _split_pairs(set(stems.values()) - split.keys())
+    siblings = defaultdict(set)
+    for stem in set(stems.values()):
+        for slot in _slots(stem):
+            siblings[slot.before, slot.after].add(slot.text)
+    languages = {place: _languages_among(texts) for place, texts in siblings.items()}
+    for name, stem in stems.items():
+        split[name] = split.get(stem) or _split(stem, (subsets or {}).get(name, ""), languages)
+    return {name: (split[name][0], _spelled(split[name][1])) for name in names}
+
+
+def is_common(text: str) -> bool:
+    """Whether text is a language with a two-letter code, or with speakers that CLDR knows of."""
+    return _is_language(text) and _has_speakers(_code(text))
+
+
+def _split_by_suite(name: str) -> tuple[str, str] | None:
+    known = suites.MULTILINGUAL.match(name)
+    if known and _is_language(text := known[known.lastindex or 0]):
+        start, end = known.span(known.lastindex or 0)
+        return _Slot(name[:start], text, name[end:]).rest, text
+    return (name, language) if (language := suites.language_of(name)) else None
+
+
+def _split(
+    name: str, subset: str, languages: Mapping[tuple[str, str], set[str]]
+) -> tuple[str, str]:
+    """A slot counts if it is stated, has a script, varies among siblings, or ends the name."""
+    stated, found = _code(subset) if is_common(subset) else "", {}
+    for slot in (slot for slot in _slots(name) if _is_language(slot.text)):
+        siblings, end = languages[slot.before, slot.after], _END.fullmatch(slot.after)
+        count = len(siblings) if slot.text in siblings else 0
+        is_last = end and not stated and (is_common(slot.text) if end[1] else count)
+        is_stated, has_script = _code(slot.text) == stated, bool(re.fullmatch(_SCRIPTED, slot.text))
+        if is_stated or has_script or count > 1 or is_last:
+            # Inside a name, `en_us` is no locale unless more siblings say so than for `en`.
+            length = len(slot.text) if end or has_script else -len(slot.text)
+            found[":" not in slot.before, is_stated, has_script, count, length, slot.before] = slot
     if not found:
-        return name, suite
-    chosen = max(found)
-    before, after = name[: chosen.start], name[chosen.end :]
-    others = [other for other in found if other.certain]
-    if any(other.end + 1 == chosen.start or chosen.end + 1 == other.start for other in others):
-        return f"{before}xx{after}", chosen.spelling
-    return (before[:-1] + after if before else after[1:]), chosen.spelling
+        return name, subset if stated else ""
+    before, text, after = found[max(found)]
+    # What only one language adds to its siblings' names is its variety, as in `por_latn_braz`.
+    bare = languages.get((before, ""), set())
+    if (
+        bare
+        and text not in bare
+        and languages[before, after] == {text}
+        and _is_language(text + after)
+    ):
+        text, after = text + after, ""
+    return _Slot(before, text, after).rest, text
 
 
-def override(name: str, overrides: Mapping[str, str]) -> tuple[str, str]:
-    """The task and language that the first matching `NAME: TASK:LANGUAGE` gives; else empty.
-
-    A `*` in NAME matches any text, and on the right stands for the text that the first matched.
-    """
-    for pattern, replacement in overrides.items():
-        task, colon, language = replacement.rpartition(":")
-        if not colon:
-            raise InputError(
-                f"Write the override of {pattern!r} as TASK:LANGUAGE, TASK: or :LANGUAGE, "
-                f"not {replacement!r}."
-            )
-        if found := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)"), name):
-            text = found[1] if found.groups() else "*"
-            return task.replace("*", text), language.replace("*", text)
-    return "", ""
-
-
-def is_english(spelling: str) -> bool:
-    """Whether a spelling is plain English, with no region."""
-    return is_language(spelling) and resolve(spelling) == resolve("en")
-
-
-def usual_chance(task: str) -> float | None:
-    """The score of guessing on a well-known benchmark."""
-    if task == "xnli":  # lighteval's `xnli_cf` and `xnli_mcf` drop the neutral class
-        return 1 / 3
-    return _CHANCE.get(_ENDING.sub("", task))
+def _split_pairs(names: set[str]) -> dict[str, tuple[str, str]]:
+    """The names that hold a translation pair, each with `xx` in the place of its target."""
+    families: dict[tuple[str, str, str], dict[Pair, str]] = defaultdict(dict)
+    for name in names:
+        for found in _PAIR.finditer(name):
+            (source, joint, to), after = found.groups(), name[found.end(3) :]
+            if _is_pair(source, joint, to, after):
+                families[name[: found.start()], joint, after][source, to] = name
+                break
+    split = {}
+    for (before, joint, after), pairs in families.items():
+        placed = place_pairs(pairs)
+        # The other pairs share a second constant side, or else each source is held constant.
+        if len(second := place_pairs(pairs.keys() - placed.keys())) == len(pairs) - len(placed):
+            placed |= second
+        for (source, to), name in pairs.items():
+            direction, target = placed.get((source, to), (f"{source}-xx", to))
+            text = re.sub("(?<=^xx)-|-(?=xx$)", joint, direction)
+            split[name] = before + text + after if text else _Slot(before, "", after).rest, target
+    return split
 
 
-def _languages(name: str) -> list[_Found]:
-    masked = _NO_LANGUAGE.sub(lambda word: "#" * len(word[0]), name)
-    words = list(re.finditer(r"[^_:-]+", masked))
-    found: list[_Found] = []
-    for word, following in zip_longest(words, words[1:]):
-        start, end = word.span()
-        if found and start < found[-1].end:
-            continue
-        if following and _is_tag(masked[start : following.end()]):
-            end = following.end()
-        elif not _is_language_word(word[0], name, end):
-            continue
-        spelling = _RESPELLED.get(name[start:end].lower(), name[start:end])
-        certain, foreign = not _DOUBTFUL.fullmatch(spelling), not is_english(spelling)
-        if certain or _ENDING.match(name, end) or name[:start].endswith(_BEFORE_CODE):
-            found.append(_Found(":" not in name[:start], certain, foreign, start, end, spelling))
-    return found
+def _is_pair(source: str, joint: str, to: str, after: str) -> bool:
+    if not (_is_language(source) and _is_language(to)):
+        return False
+    if source != to and _is_language(f"{source}{joint}{to}"):
+        return False
+    if len(source) > 3 and len(to) > 3:
+        return True
+    if joint == "-":
+        return (all if after else any)(map(_is_plain, (source, to)))
+    return not after and len(source) == len(to) and _is_plain(source) and _is_plain(to)
+
+
+def _slots(name: str) -> Iterator[_Slot]:
+    """Each word of a name, and each two in a row that make one language."""
+    for found in _WORDS.finditer(name):
+        for text in {found[2], found[1] if _is_language(found[1]) else found[2]}:
+            yield _Slot(name[: found.start()], text, name[found.start() + len(text) :])
+
+
+def _languages_among(texts: set[str]) -> set[str]:
+    """The languages among what siblings have at one place. It takes a plain one to show them."""
+    languages = set(filter(_is_language, texts))
+    lengths = [len(text) for text in languages if _is_plain(text)]
+    others = [text for text in texts - languages if not _NO_LANGUAGE.fullmatch(text)]
+    if not lengths or (len(lengths) == 1 and len(others) > 1):
+        return set()
+    return {text for text in languages if is_common(text) or len(text) in lengths}
+
+
+def _spelled(text: str) -> str:
+    return _RESPELLED.get(text, text)
+
+
+def _code(text: str) -> str:
+    return resolve(_spelled(text)).code
+
+
+def _is_plain(text: str) -> bool:
+    return is_common(text) and not _ALSO_WORDS.fullmatch(text)
 
 
 @cache
-def _is_tag(words: str) -> bool:
-    """Whether two words are a language and its script or region."""
-    if words.lower() in (*_RESPELLED, *_REGIONAL):
+def _is_language(text: str) -> bool:
+    """Whether text is a code, a code with its script or own region, or a common language's name."""
+    if text in _RESPELLED or _LOCALES.fullmatch(text):
         return True
-    if not re.fullmatch("[a-z]{2,3}[_-]([A-Za-z]{2}|[A-Za-z]{4})", words) or not is_language(words):
+    if (
+        _NO_LANGUAGE.fullmatch(text)
+        or not re.fullmatch("[A-Za-z_-]+", text)
+        or not is_language(text)
+    ):
         return False
-    if words[-4:].title() in ALL_SCRIPTS:
+    language = resolve(text)
+    if re.fullmatch(
+        f"[a-z]{{2,3}}([_-][A-Z]{{2}})?|{_SCRIPTED}|[a-z]{{3}}_[a-z]{{4}}_[a-z]{{4}}", text
+    ):
         return True
-    return words[-2:].isupper() or (words[-3] == "_" and not resolve(words).variety)
-
-
-def _is_language_word(word: str, name: str, end: int) -> bool:
-    """Whether the word that ends at `end` names a language.
-
-    Half of all three-letter words are some language's code. So a language without a two-letter
-    code counts only where a language is expected, and if CLDR knows of speakers.
-    """
-    if word in _RESPELLED:
-        return True
-    if not word.isalpha() or (len(word) < 4 and not word.islower()) or not is_language(word):
-        return False
-    code = resolve(word).code
-    if two_letters(code) != code and word != "npi":  # in syntax suites, a negative polarity item
-        return True
-    expected = len(word) == 3 and (_ENDING.match(name, end) or name[end] == "-")
-    return bool(expected and (name.startswith(_ANY_CODE) or _has_speakers(code)))
+    if re.fullmatch("[a-z]{2,3}_[a-z]{2,4}|zh-cn", text):
+        return not language.variety
+    return len(re.split("[_-]", text)[0]) > 3 and _has_speakers(language.code)
 
 
 @cache
 def _has_speakers(code: str) -> bool:
-    return langcodes.Language.get(code).speaking_population() > 0
-
-
-def _suite_language(name: str) -> str:
-    fitting = (code for code in _SUITES if name.lower().startswith(tuple(_SUITES[code].split())))
-    return next(fitting, "")
+    return two_letters(code) != code or langcodes.Language.get(code).speaking_population() > 0

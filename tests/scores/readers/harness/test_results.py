@@ -7,7 +7,12 @@ import pytest
 
 from perfpred.downloads import bundled_folder
 from perfpred.errors import InputError
+from perfpred.evaluation import evaluate
+from perfpred.languages import NO_LANGUAGE
+from perfpred.predictors import train
+from perfpred.ranking import rank
 from perfpred.scores import Metric, read_scores
+from perfpred.scores.writing import long_form
 
 DATA = Path(__file__).parent / "data"
 
@@ -84,7 +89,6 @@ def test_nested_groups_are_left_out_and_name_their_members(run):
     scores = {"mmlu": 0.5, "mmlu_stem": 0.5, "mmlu_algebra": 0.4, "mmlu_physics": 0.6}
     table = read_scores(run(scores, group_subtasks=members))
     assert cells(table) == {("m", "mmlu:algebra", "en"): 0.4, ("m", "mmlu:physics", "en"): 0.6}
-    assert "Taken as English" in notes(table)
 
 
 def test_a_score_without_a_standard_error_is_kept(run):
@@ -114,7 +118,14 @@ def test_shots_are_kept_apart(run):
         ({"model": "runs/m/checkpoint-500/", "sha": ""}, "runs/m@checkpoint-500"),
         ({"arguments": "peft=adapter"}, "adapter"),
         ({"arguments": "load_in_4bit=True"}, "m (load_in_4bit=True)"),
-        ({"chat_template_sha": "e10c"}, "m (chat template)"),
+        ({"arguments": "lora_local_path=adapter,max_lora_rank=8"}, "adapter"),
+        ({"arguments": "subfolder=small"}, "m/small"),
+        ({"arguments": "dtype=half"}, "m (dtype=float16)"),
+        ({"arguments": "quantization=awq,token=secret"}, "m (quantization=awq)"),
+        ({"arguments": "gguf_file=q4.gguf"}, "m (gguf_file=q4.gguf)"),
+        ({"arguments": "enable_thinking=false"}, "m (enable_thinking=False)"),
+        ({"chat_template_sha": "e10c"}, "m (chat_template=819a4d)"),
+        ({"system_instruction_sha": "e10c"}, "m (system_prompt=819a4d)"),
     ],
 )
 def test_checkpoints_adapters_and_setups_are_kept_apart(run, other, name):
@@ -122,6 +133,80 @@ def test_checkpoints_adapters_and_setups_are_kept_apart(run, other, name):
         [run({"xnli_de": 0.4}, sha="1"), run({"xnli_de": 0.6}, **{"sha": "1"} | other)]
     )
     assert cells(table) == {("m", "xnli", "de"): 0.4, (name, "xnli", "de"): 0.6}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "load_in_4bit=false,quantization=None,peft=None,autogptq=False",
+        "revision=main,subfolder=,dtype=auto,tokenizer=m,max_lora_rank=16",
+        "trust_remote_code=True,parallelize=True,gpu_memory_utilization=0.8",
+    ],
+)
+def test_defaults_and_hardware_make_no_other_model(run, arguments):
+    table = read_scores([run({"xnli_de": 0.4}), run({"xnli_de": 0.6}, arguments=arguments)])
+    assert cells(table) == {("m", "xnli", "de"): 0.5}
+
+
+def test_the_precision_that_is_loaded_anyway_is_a_default(run):
+    def loaded(dtype, arguments=""):
+        config = {"model_args": f"pretrained=m,{arguments}", "model_dtype": f"torch.{dtype}"}
+        return run({"xnli_de": 0.5}, config=config)
+
+    files = [
+        loaded("bfloat16"),
+        loaded("bfloat16", "dtype=bf16"),
+        loaded("float32", "dtype=float32"),
+    ]
+    repeats = read_scores(files).frame.set_index("model")["repeats"]
+    assert repeats.to_dict() == {"m": 2, "m (dtype=float32)": 1}
+
+
+def test_weights_part_runs_of_any_tasks_and_a_chat_template_those_of_one(run):
+    files = [run({"xnli_de": 0.4}), run({"mgsm_de": 0.5}, chat_template_sha="e10c")]
+    table = read_scores([*files, run({"xnli_sw": 0.3}, arguments="load_in_8bit=True")])
+    assert table.frame["model"].value_counts().to_dict() == {"m": 2, "m (load_in_8bit=True)": 1}
+
+
+def test_adapters_of_one_name_on_two_models_are_two(run):
+    table = read_scores([run({"xnli_de": 0.4}, base, "peft=out") for base in "ab"])
+    assert list(table.frame["model"]) == ["out (pretrained=a)", "out (pretrained=b)"]
+
+
+def test_bleu_is_a_percentage_where_the_run_shows_that_it_is_sacrebleus(run):
+    def scale(metric):
+        configs = {"wmt-ro-en": {"metric_list": [metric]}}
+        table = read_scores(run({"wmt-ro-en": {"bleu,none": 0.5}}, configs=configs))
+        return table.metrics["wmt-xx-en"].scale
+
+    assert scale({"metric": "bleu"}) == scale({"metric": "bleu", "aggregation": "bleu"}) == 100
+    assert scale({"metric": "bleu", "aggregation": "def agg_bleu(items): ..."}) == 1
+
+
+def test_a_stated_direction_holds_unless_the_metric_is_a_known_error(run):
+    stated = {"a_de": {"oddity": False}, "b_de": {"ter": True}}
+    scores = {"a_de": {"oddity,none": 0.5}, "b_de": {"ter,none": 50.0}}
+    table = read_scores(run(scores, higher_is_better=stated))
+    assert [metric.higher_is_better for metric in table.metrics.values()] == [False, False]
+
+
+def test_a_task_without_a_language_is_ranked_and_never_predicted(run, tmp_path, cli):
+    for model, step in (("a", 0.0), ("b", 0.1)):
+        scores = {
+            f"xnli_{code}": 0.4 + len(code) / 20 + step for code in ("de", "fr", "swa", "hin")
+        }
+        run(scores | {"riddles": 0.5 - step, **({"puns": 0.2} if step else {})}, model)
+    table = read_scores(tmp_path)
+    assert table.labels[NO_LANGUAGE] == "und"
+    assert "eng_Latn" not in table.targets
+    assert "cannot be told (--task-name sets it): puns, riddles." in notes(table)
+    assert list(rank(table, fill=True).overall["average_rank"]) == pytest.approx([1.2, 1.8])
+    assert read_scores(long_form(table)).hash == table.hash
+    assert set(train(table, predictor="mean").table.metrics) == {"xnli"}
+    assert NO_LANGUAGE not in evaluate(table, predictors="mean").table.targets
+    assert cli("predict", tmp_path, "--targets", "und").exit_code == 2
+    with pytest.raises(InputError, match="--task-name"):
+        train(read_scores(tmp_path, only_task="riddles"))
 
 
 def test_one_model_under_two_names_takes_the_later(run):
@@ -136,10 +221,11 @@ def test_one_model_under_two_names_takes_the_later(run):
     ("scores", "metric"),
     [
         ({"ter,none": 120.0}, Metric("ter", 100, False, False)),
-        ({"bleu,none": 0.4, "ter,none": 99.0}, Metric("bleu", 100)),
+        ({"chrf,none": 0.4, "ter,none": 99.0}, Metric("chrf", 100)),
         ({"word_perplexity,none": 30.0}, Metric("word_perplexity", 1, False, False)),
+        ({"oddity,none": 250.0}, Metric("oddity", 1, None, False)),
         ({"f1,none": 71.0}, Metric("f1", 100)),
-        ({"mcc,none": -0.2}, Metric("mcc_rescaled")),
+        ({"mcc,none": -0.2}, Metric("mcc", 2, offset=-1)),
         ({"f1,none": 0.5, "exact_match,strict": 0.4}, Metric("exact_match,strict")),
     ],
 )

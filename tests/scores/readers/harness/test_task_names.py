@@ -3,7 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from perfpred.languages import is_language
-from perfpred.scores.readers.harness import split_task_name
+from perfpred.scores.readers.harness import split_task_names
+
+
+def split_task_name(name):
+    return split_task_names([name])[name]
 
 
 @pytest.mark.parametrize(
@@ -31,6 +35,10 @@ from perfpred.scores.readers.harness import split_task_name
         ("wmt14-en-fr", "wmt14-en-xx", "fr"),
         ("flores_kin_Latn-eng_Latn", "flores_xx-eng_Latn", "kin_Latn"),
         ("ceval-valid_mao_zedong_thought", "ceval-valid_mao_zedong_thought", "zh"),
+        ("agieval_lsat_ar", "agieval_lsat_ar", "en"),
+        ("hellaswag", "hellaswag", "en"),
+        ("toy_pt-BR", "toy", "pt-BR"),
+        ("toy_lit_Latn_hard", "toy_hard", "lit_Latn"),
         ("cmmlu_chinese_history", "cmmlu_chinese_history", "zh"),
     ],
 )
@@ -42,16 +50,61 @@ def test_a_name_gives_its_task_and_language(name, task, language):
     "name",
     [
         *(f"xnli_{word}" for word in ("arc", "mcf", "all", "avg", "dev")),
-        "arc:easy",
         "arc_mt_challenge",
         "mmlu_professional_law",
-        "agieval_lsat_ar",
+        "toy_in",
+        "toy_yes_no",
+        "toy_de_reports",
         "wmdp_bio",
-        "hellaswag",
+        "hellaswag_custom",
     ],
 )
 def test_words_that_look_like_codes_are_no_language(name):
     assert split_task_name(name) == (name, "")
+
+
+@pytest.mark.parametrize(
+    ("form", "languages"),
+    [
+        ("toy_{}", ["deu", "lit", "run", "sat", "aai"]),
+        ("toy_{}_hard", ["de", "sw", "is", "no"]),
+        ("toy_{}_us_history", ["en", "de"]),
+        ("toy_{}_anatomy", ["ja_jp", "pt_br", "zh_cn"]),
+        ("toy_{}_law", ["polish", "north_macedonian", "haitian_creole"]),
+        ("toy_{}", ["deu_latn", "por_latn_braz", "por_latn_port"]),
+        ("toy_eng_Latn-{}", ["lit_Latn", "run_Latn", "sat_Olck"]),
+        ("toy_{}-gl", ["en", "ca", "es"]),
+    ],
+)
+def test_what_varies_among_siblings_is_their_language(form, languages):
+    split = split_task_names([form.format(language) for language in languages])
+    assert len({task for task, _ in split.values()}) == 1
+    assert [language for _, language in split.values()] == [
+        language.removeprefix("north_") for language in languages
+    ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["toy_ar", "toy_lr", "toy_rc"],
+        ["toy_cs", "toy_physics", "toy_math"],
+        ["toy_fin_reports", "toy_lit_reports"],
+        ["toy_in", "toy_out"],
+    ],
+)
+def test_siblings_that_vary_in_something_else_have_no_language(names):
+    assert split_task_names(names) == {name: (name, "") for name in names}
+
+
+def test_a_run_may_state_the_language():
+    subsets = {"toy_so_hard": "so", "riddles": "sme", "toy_art": "Art", "toy_ca": "en"}
+    assert list(split_task_names(subsets, subsets).values()) == [
+        ("toy_hard", "so"),
+        ("riddles", "sme"),
+        ("toy_art", ""),
+        ("toy_ca", "en"),
+    ]
 
 
 @given(st.text("aenrstLZ_-:1|", max_size=16))
