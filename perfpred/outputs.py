@@ -65,13 +65,23 @@ class FileOutput:
         target = _target(path)
         with new_file(target) as scratch:
             yield scratch
-            if target.exists() and not self._is_own(target) and not _repeats(scratch, target):
+            if target.exists() and not self._succeeds(scratch, target):
                 self._check_expendable(target)
         with suppress(OSError):  # Without a receipt the rule is only stricter.
             write_text(self._receipt(target), "")
 
+    def _succeeds(self, new: Path, old: Path) -> bool:
+        """Whether `old` is an earlier output, or has no line that `new` lacks."""
+        if self._is_own(old):
+            return True
+        with new.open("rb") as kept, old.open("rb") as lines:
+            return set(kept).issuperset(lines)
+
     def _is_own(self, target: Path) -> bool:
-        return os.path.lexists(self._receipt(target)) or self._is_signed(target)
+        return self._has_receipt(target) or self._is_signed(target)
+
+    def _has_receipt(self, target: Path) -> bool:
+        return os.path.lexists(self._receipt(target))
 
     def _is_signed(self, target: Path) -> bool:
         return self.signature is not None and bool(re.match(self.signature, _head(target)))
@@ -131,6 +141,15 @@ class _Editable(FileOutput):
         return not os.path.lexists(_receipts(target)) and super()._is_signed(target)
 
 
+class _Predictions(_Editable):
+    """Predictions, which repeat whatever columns their queries had."""
+
+    def _succeeds(self, new: Path, old: Path) -> bool:
+        had, has = (set(_head(path).partition(b"\n")[0].split(b",")) for path in (old, new))
+        optional = {b"model", b"task", b"mix", b"pivot", b"probability", b"verdict"}
+        return self._has_receipt(old) or (had <= has | optional and super()._succeeds(new, old))
+
+
 class _Collected(_Editable):
     """Scores that perfpred measured, which the record beside them vouches for."""
 
@@ -158,7 +177,7 @@ RECORD = FileOutput(
     rb'(?s)\{\n(?=.*  "perfpred": ).*  "encoder": ',
     named_by_user=False,
 )
-PREDICTIONS = _Editable(
+PREDICTIONS = _Predictions(
     "a table of predictions",
     rb"[^\n]*,predicted,lower,upper,basis(?:,probability,verdict)?\n",
     _NOT_CSV,
@@ -204,12 +223,6 @@ def _paths(inputs: Iterable[object]) -> list[Path]:
 def _head(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(_INSPECTED_BYTES).replace(b"\r\n", b"\n")
-
-
-def _repeats(new: Path, old: Path) -> bool:
-    """Whether every line of `old` is in `new`, so that replacing it loses nothing."""
-    with new.open("rb") as kept, old.open("rb") as lines:
-        return set(kept).issuperset(lines)
 
 
 def _receipts(target: Path) -> Path:

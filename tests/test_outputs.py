@@ -171,6 +171,8 @@ def test_scores_measured_beside_predictions_are_spared(cli, refused):
     cli("predict", "saved", "--targets", "yo", "--out", "p.csv")
     pd.read_csv("p.csv").assign(actual=41).set_index("actual").to_csv("p.csv")
     assert "may hold scores" in refused("predict saved --targets yo --out p.csv")
+    shutil.rmtree("cache")
+    assert "may hold scores" in refused("predict saved --targets yo --out p.csv")
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])
