@@ -101,7 +101,7 @@ def _name_tasks(
         if (group := groups.get(task)) and task.startswith(f"{group}_"):
             task = f"{group}:{task.removeprefix(f'{group}_')}"
         own_task, own_language = overridden.get(name, ("", ""))
-        language = own_language or stated or language or suites.language_of(task) or UNDETERMINED
+        language = own_language or stated or language or suites.monolingual(task)[0] or UNDETERMINED
         names[name, stated] = (own_task or task, language)
     untold = (name for (name, _), (_, language) in names.items() if language == UNDETERMINED)
     note(notes, "Only ranked, as their language cannot be told (--task-name sets it)", untold)

@@ -7,8 +7,9 @@ MULTILINGUAL = re.compile(
     r"|mmmlu_([a-z]{2}_[a-z]{2})(?![^_])"
     r"|(?:include_base_44|bhs_|toksuite)_((?:north_)?[a-z]+)"
     r"|(?:belebele|multiblimp|sib|sib200)_([a-z]{3})$"
-    r"|(?:global_mmlu(?:_full)?|m_mmlu|mmlu(?:_prox(?:_lite)?)?|arc(?:_challenge_mt)?(?!_mt_)"
-    r"|eus_exams|bertaqa|pisa|truthfulqa|xcopa|xnli)_([a-z]{2}|fil)(?![^_])(?!.*_(?:m?cf|hybrid)\b)"
+    r"|(?:global_mmlu(?:_full)?|mmlu_prox(?:_lite)?|eus_exams|bertaqa|pisa|truthfulqa|xcopa|xnli)"
+    r"_([a-z]{2}|fil)(?![^_])(?!.*_(?:m?cf|hybrid)\b)"
+    r"|(?:(?:m_)?mmlu|arc|arc_challenge_mt)_([a-z]{2})(?:$|_llama|_easy$|_challenge$)"
 )
 """Suites that have their language at a fixed place in a task's name: the group that matches."""
 
@@ -18,7 +19,7 @@ _MONOLINGUAL = {
     "en": "(.*agieval_lsat_..|arc[_:](easy|challenge)|boolq|gsm8k|hellaswag|ifeval|mmlu|piqa"
     "|lambada_openai|openbookqa|sciq|triviaqa|truthfulqa_(mc1|mc2|gen)|wikitext|winogrande)(:|$)"
     "|blimp_(?!nl)",
-    "ar": "arab|aradice",
+    "ar": "arab(ic|_culture)|aradice",
     "ary": "darija",
     "arz": "egy(hellaswag|mmlu)",
     "ca": "cabbq|catalanqa",
@@ -27,13 +28,13 @@ _MONOLINGUAL = {
     "fr": "french_bench",
     "it": "evalita",
     "ja": "ja_leaderboard",
-    "ko": "click_|csatqa|haerae|hrm8k(?!.*_en$)|kbl|kmmlu|kobest|kormedmcqa",
+    "ko": "click_|csatqa|haerae|hrm8k|kbl|kmmlu|kobest|kormedmcqa",
     "nb": "norbelebele|norec_|norquad",
     "nl": "blimp_nl",
     "pl": "polemo2",
     "tr": "turblimp|turkishmmlu",
-    "und": "transl[a-z]+_([a-z]+_)?dr(_|$)|uncheatable_eval",  # their codes are something else
-    "zh": "aclue|agieval_(gaokao|jec_qa)|ceval|cmmlu|zhoblimp",
+    "und": "transl[a-z]+_([a-z]+_)?dr(_.*)?$|uncheatable_eval.*",  # their codes are something else
+    "zh": "aclue|agieval_(gaokao|jec_qa_..)|ceval|cmmlu|zhoblimp",
     "zh-TW": "tmlu|tmmluplus",
 }
 _STARTS = {language: re.compile(start, re.IGNORECASE) for language, start in _MONOLINGUAL.items()}
@@ -46,9 +47,14 @@ _CHOICES = {
 }
 
 
-def language_of(task: str) -> str:
-    """The language of a task's suite, if that is known to have only one."""
-    return next((language for language, start in _STARTS.items() if start.match(task)), "")
+def monolingual(task: str) -> tuple[str, str]:
+    """The only language of a task's suite and the rest of its name; empty for other suites."""
+    fitting = (
+        (language, task[found.end() :])
+        for language, start in _STARTS.items()
+        if (found := start.match(task))
+    )
+    return next(fitting, ("", ""))
 
 
 def usual_chance(task: str) -> float | None:

@@ -19,18 +19,23 @@ from perfpred.scores.readers.harness import suites
 PROMPT = re.compile(r"_(?:prompt[_-]?|p)\d$")
 """How a name ends that is one of several prompts for a task."""
 
-_SCRIPTED = "[a-z]{2,3}[_-](?:[A-Z][a-z]{3}|latn|arab|cyrl|deva|hans|hant)"
-_SIDE = f"({_SCRIPTED}|[a-z]{{2,3}})"
-_PAIR = re.compile(f"(?<![^_:-])(?={_SIDE}([_-]){_SIDE}(?![^_:-]))")
-_WORDS = re.compile("(?<![^_:-])(?=(([A-Za-z]+)(?:[_-][A-Za-z]+)?)(?![^_:-]))")
-_END = re.compile("(_m?cf|_hybrid)?(:.*)?")  # lighteval adds a formulation and a subset
+_SCRIPTED = "[a-z]{2,3}[_-](?:[A-Z][a-z]{3}|latn|arab|cyrl|deva|hans|hant|simpl|trad)"
+_CODE = "[a-z]{2,3}(?:[_-][A-Z]{2})?"
+_SIDE = f"({_SCRIPTED}|{_CODE})"
+_PAIR = re.compile(f"(?<![^_:./-])(?={_SIDE}([_-]){_SIDE}(?![^_:./-]))")
+_WORDS = re.compile("(?<![^_:./-])(?=(([A-Za-z]+)(?:[_-](?:[A-Za-z]+|419))?)(?![^_:./-]))")
+# What may follow the last word: shots, a version, or lighteval's formulation and subset.
+_END = re.compile(r"(?:_\d+_?shot|_v\d)?(_m?cf|_hybrid)?(:.*)?")
 
 _RESPELLED = {"ar_xy": "ar", "ch": "zh", "es_la": "es_419", "jp": "ja", "sw_ke": "sw"}
 _RESPELLED |= {"north_macedonian": "macedonian"}
-_LOCALES = re.compile("en[_-]gb|es[_-]mx|fr_ca|pt[_-](br|pt)|zh[_-](hk|tw)")
+_LOCALES = re.compile("de_(at|ch)|en[_-]gb|es[_-](mx|419)|fr_ca|pt[_-](br|pt)|zh[_-](hk|tw)")
 _NO_LANGUAGE = re.compile("all|arc|art|avg|dev|gen|in|law|mcf|mix|new|npi|ood|pro|raw|sum|val")
 # Languages that are also words, and so need more than their place at the end of a name.
-_ALSO_WORDS = re.compile("an|as|be|is|mt|no|or|so|to|bin|fin|gre|lit|msa|non|run|sat|ses")
+_ALSO_WORDS = re.compile(
+    "an|as|be|ch|is|li|mt|no|or|so|to|arm|bin|cat|cos|div|fin|geo|gre|her|ice|lit|man|may|min"
+    "|mac|msa|non|pan|per|run|sat|ses|sin|sun|ton|war"
+)
 
 
 class _Slot(NamedTuple):
@@ -75,7 +80,10 @@ def _split_by_suite(name: str) -> tuple[str, str] | None:
     if known and _is_language(text := known[known.lastindex or 0]):
         start, end = known.span(known.lastindex or 0)
         return _Slot(name[:start], text, name[end:]).rest, text
-    return (name, language) if (language := suites.language_of(name)) else None
+    # A translation of a suite in one language ends with its own code.
+    language, rest = suites.monolingual(name)
+    last = re.search("(?:^|_)([a-z]{2,3})$", rest)
+    return (name, language) if language and not (last and _is_plain(last[1])) else None
 
 
 def _split(
@@ -91,7 +99,10 @@ def _split(
         if is_stated or has_script or count > 1 or is_last:
             # Inside a name, `en_us` is no locale unless more siblings say so than for `en`.
             length = len(slot.text) if end or has_script else -len(slot.text)
-            found[":" not in slot.before, is_stated, has_script, count, length, slot.before] = slot
+            # A last word outranks siblings, unless it is the English of a prompt.
+            is_target = bool(is_last and end and (end[1] or _code(slot.text) != "eng"))
+            rank = (":" not in slot.before, is_stated, has_script, is_target, count, length)
+            found[*rank, slot.before] = slot
     if not found:
         return name, subset if stated else ""
     before, text, after = found[max(found)]
@@ -155,7 +166,7 @@ def _languages_among(texts: set[str]) -> set[str]:
     others = [text for text in texts - languages if not _NO_LANGUAGE.fullmatch(text)]
     if not lengths or (len(lengths) == 1 and len(others) > 1):
         return set()
-    return {text for text in languages if is_common(text) or len(text) in lengths}
+    return {text for text in languages if is_common(text) or lengths.count(len(text)) > 1}
 
 
 def _spelled(text: str) -> str:
@@ -182,9 +193,7 @@ def _is_language(text: str) -> bool:
     ):
         return False
     language = resolve(text)
-    if re.fullmatch(
-        f"[a-z]{{2,3}}([_-][A-Z]{{2}})?|{_SCRIPTED}|[a-z]{{3}}_[a-z]{{4}}_[a-z]{{4}}", text
-    ):
+    if re.fullmatch(f"{_SIDE}|[a-z]{{3}}_[a-z]{{4}}_[a-z]{{4}}", text):
         return True
     if re.fullmatch("[a-z]{2,3}_[a-z]{2,4}|zh-cn", text):
         return not language.variety

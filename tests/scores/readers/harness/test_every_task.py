@@ -16,7 +16,7 @@ pytestmark = pytest.mark.lm_eval
 # The suites, by folder, that have tasks in a language other than English, and which languages.
 # Those of which the harness itself states each task's language are in the next list.
 LANGUAGES = {
-    "ar": "aradice alghafa arab_culture arab_culture_completion arabicmmlu "
+    "ar": "alghafa arab_culture arab_culture_completion arabicmmlu "
     "arabic_leaderboard_complete arabic_leaderboard_light",
     "ary": "darija_bench darijahellaswag darijammlu",
     "arz": "egyhellaswag egymmlu",
@@ -38,6 +38,7 @@ LANGUAGES = {
     "ug": "ulqa",
     "zh": "aclue ceval cmmlu tmlu tmmluplus zhoblimp",
     "nb nn": "noreval",
+    "ar en": "aradice",
     "en es": "careqa headqa",
     "en es ca": "eq_bench ifeval",
     "en eu": "bertaqa",

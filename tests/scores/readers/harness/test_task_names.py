@@ -36,6 +36,8 @@ def split_task_name(name):
         ("flores_kin_Latn-eng_Latn", "flores_xx-eng_Latn", "kin_Latn"),
         ("ceval-valid_mao_zedong_thought", "ceval-valid_mao_zedong_thought", "zh"),
         ("agieval_lsat_ar", "agieval_lsat_ar", "en"),
+        ("kmmlu_de", "kmmlu", "de"),
+        ("toy_sw_5shot", "toy_5shot", "sw"),
         ("hellaswag", "hellaswag", "en"),
         ("toy_pt-BR", "toy", "pt-BR"),
         ("toy_lit_Latn_hard", "toy_hard", "lit_Latn"),
@@ -50,7 +52,9 @@ def test_a_name_gives_its_task_and_language(name, task, language):
     "name",
     [
         *(f"xnli_{word}" for word in ("arc", "mcf", "all", "avg", "dev")),
-        "arc_mt_challenge",
+        "arc_it_support",
+        "mmlu_ml_basics",
+        "ner_per",
         "mmlu_professional_law",
         "toy_in",
         "toy_yes_no",
@@ -73,6 +77,9 @@ def test_words_that_look_like_codes_are_no_language(name):
         ("toy_{}_law", ["polish", "north_macedonian", "haitian_creole"]),
         ("toy_{}", ["deu_latn", "por_latn_braz", "por_latn_port"]),
         ("toy_eng_Latn-{}", ["lit_Latn", "run_Latn", "sat_Olck"]),
+        ("toy/{}", ["de_ch", "de_at", "es_419", "zho_simpl"]),
+        ("wmt-en-{}", ["de_DE", "pt_BR", "zh_TW"]),
+        ("toy_{}_prompt_en", ["de", "sw"]),
         ("toy_{}-gl", ["en", "ca", "es"]),
     ],
 )
@@ -95,6 +102,11 @@ def test_what_varies_among_siblings_is_their_language(form, languages):
 )
 def test_siblings_that_vary_in_something_else_have_no_language(names):
     assert split_task_names(names) == {name: (name, "") for name in names}
+
+
+def test_the_last_word_outranks_what_varies_before_it():
+    split = split_task_names(["global_mmlu_cs_eng_mcf:law", "global_mmlu_ca_eng_mcf:law"])
+    assert [language for _, language in split.values()] == ["eng", "eng"]
 
 
 def test_a_run_may_state_the_language():
