@@ -28,12 +28,12 @@ _MONOLINGUAL = {
     "fr": "french_bench",
     "it": "evalita",
     "ja": "ja_leaderboard",
-    "ko": "click_|csatqa|haerae|hrm8k|kbl|kmmlu|kobest|kormedmcqa",
+    "ko": "click_|csatqa.*|haerae|hrm8k|kbl|kmmlu|kobest|kormedmcqa",
     "nb": "norbelebele|norec_|norquad",
     "nl": "blimp_nl",
     "pl": "polemo2",
     "tr": "turblimp|turkishmmlu",
-    "und": "transl[a-z]+_([a-z]+_)?dr(_.*)?$|uncheatable_eval.*",  # their codes are something else
+    "und": "transl[a-z]+_([a-z]+_)?dr(_.*)?$|uncheatable_eval",  # their codes are something else
     "zh": "aclue|agieval_(gaokao|jec_qa_..)|ceval|cmmlu|zhoblimp",
     "zh-TW": "tmlu|tmmluplus",
 }

@@ -33,7 +33,7 @@ _LOCALES = re.compile("de_(at|ch)|en[_-]gb|es[_-](mx|419)|fr_ca|pt[_-](br|pt)|zh
 _NO_LANGUAGE = re.compile("all|arc|art|avg|dev|gen|in|law|mcf|mix|new|npi|ood|pro|raw|sum|val")
 # Languages that are also words, and so need more than their place at the end of a name.
 _ALSO_WORDS = re.compile(
-    "an|as|be|ch|is|li|mt|no|or|so|to|arm|bin|cat|cos|div|fin|geo|gre|her|ice|lit|man|may|min"
+    "an|as|be|ch|is|mt|no|or|so|to|arm|bin|cat|cos|div|fin|geo|gre|her|ice|lit|man|may|min"
     "|mac|msa|non|pan|per|run|sat|ses|sin|sun|ton|war"
 )
 
@@ -80,9 +80,9 @@ def _split_by_suite(name: str) -> tuple[str, str] | None:
     if known and _is_language(text := known[known.lastindex or 0]):
         start, end = known.span(known.lastindex or 0)
         return _Slot(name[:start], text, name[end:]).rest, text
-    # A translation of a suite in one language ends with its own code.
+    # A suite in one language may have translations: `kmmlu_de`, `hrm8k_ksm_en`.
     language, rest = suites.monolingual(name)
-    last = re.search("(?:^|_)([a-z]{2,3})$", rest)
+    last = re.search("(?:^_?|_(?=eng?$))([a-z]{2,3})$", rest)
     return (name, language) if language and not (last and _is_plain(last[1])) else None
 
 

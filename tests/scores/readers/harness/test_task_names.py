@@ -70,7 +70,7 @@ def test_words_that_look_like_codes_are_no_language(name):
 @pytest.mark.parametrize(
     ("form", "languages"),
     [
-        ("toy_{}", ["deu", "lit", "run", "sat", "aai"]),
+        ("toy_{}", ["deu", "fra", "lit", "run", "sat", "aai"]),
         ("toy_{}_hard", ["de", "sw", "is", "no"]),
         ("toy_{}_us_history", ["en", "de"]),
         ("toy_{}_anatomy", ["ja_jp", "pt_br", "zh_cn"]),
