@@ -11,14 +11,14 @@ from perfpred.errors import InputError
 from perfpred.features import Profile
 from perfpred.parallel import run_all
 from perfpred.predictors.basis import Kind, cautions, kinds_of, matching_folds, possible_kinds
-from perfpred.predictors.intervals import ENOUGH, Calibration
+from perfpred.predictors.intervals import ENOUGH, EXACT, UNKNOWN, Calibration
 from perfpred.predictors.prediction import Prediction
 from perfpred.protocols import Fold
-from perfpred.scores import ScoreTable
+from perfpred.scores import Metric, ScoreTable
 from perfpred.scores.matrix import Floats, Mask, Positions, ScoreMatrices, ScoreMatrix
 
 State = dict[str, Any]
-"""What a fitted predictor stores: nested dicts of arrays, JSON values and XGBoost boosters."""
+"""What a predictor stores: nested dicts and dataclasses of arrays, JSON values and boosters."""
 
 CALIBRATION_FOLDS, CALIBRATION_ROWS = 5, 10_000
 
@@ -93,17 +93,18 @@ class Predictor(ABC):
 
     def distribution(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Prediction:
         """The prediction for cells of one matrix and one kind, from which `predict` reads all."""
-        calibration, highest = self.calibration(matrix, kind), _highest(matrix)
+        calibration = self.calibration(matrix, kind)
         if kind is Kind.MEASURED and calibration.cases < ENOUGH:
             # With nothing to bound a rerun's noise, the measurement stands alone.
-            scores = matrix.scores[matrix.locate(cells)]
-            return Calibration.symmetric(0.0, 0).predict(scores, 1, highest)
+            return EXACT.predict(matrix.scores[matrix.locate(cells)], 1, np.inf)
         mean, std = self._estimate(matrix, kind, cells, with_std=True)
-        return calibration.predict(_in_range(mean, matrix), std, highest)
+        highest = _highest(matrix.metric, matrix.table.frame["score"])
+        return calibration.predict(mean.clip(0, highest), std, highest)
 
     def point(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Floats:
         """The median of `distribution` by a shorter way, for searches that need nothing else."""
-        return _in_range(self._estimate(matrix, kind, cells, with_std=False).mean, matrix)
+        mean = self._estimate(matrix, kind, cells, with_std=False).mean
+        return mean.clip(0, _highest(matrix.metric, matrix.table.frame["score"]))
 
     def remarks(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> dict[str, Mask]:
         """Each remark that a `basis` goes on with, and the cells to which it applies."""
@@ -220,44 +221,30 @@ class Predictor(ABC):
         coverage: float | None,
         threshold: float | None,
     ) -> dict[str, Any]:
-        task = cells["task"].iloc[0]
+        task, frame = cells["task"].iloc[0], self.table.frame
+        metric, remarks = self.table.metrics[task], {WIDENED: np.ones(len(cells), bool)}
         if matrix is None:
-            found, remarks = (
-                self._uninformed(task, len(cells)),
-                {WIDENED: np.ones(len(cells), bool)},
-            )
+            # Nothing is known of such a run but the task's mean.
+            scores = frame["score"][frame["task"] == task]
+            mean = np.full(len(cells), (scores if len(scores) else frame["score"]).mean())
+            found = UNKNOWN.predict(mean, 1, _highest(metric, scores))
         elif coverage is None:
             return {"predicted": self.point(matrix, kind, cells)}
         else:
-            found, remarks = (
-                self.distribution(matrix, kind, cells),
-                self.remarks(matrix, kind, cells),
-            )
+            found = self.distribution(matrix, kind, cells)
+            remarks = self.remarks(matrix, kind, cells)
         answer: dict[str, Any] = {"predicted": found.median}
         if coverage is not None:
             answer["lower"], answer["upper"] = found.interval(coverage)
             answer |= {"spread": found.std, "basis": _basis(kind, remarks)}
             if threshold is not None:
-                sign = self.table.metrics[task].sign
-                answer["probability"] = found.probability(threshold, sign)
-                answer["verdict"] = found.verdict(threshold, sign, coverage)
+                answer["probability"] = found.probability(threshold, metric.sign)
+                answer["verdict"] = found.verdict(threshold, metric.sign, coverage)
         return answer
 
-    def _uninformed(self, task: str, count: int) -> Prediction:
-        """For a run that belongs to no matrix: the task's mean, and the whole range."""
-        scores = self.table.frame["score"][self.table.frame["task"] == task]
-        scores = scores if len(scores) else self.table.frame["score"]
-        highest = 1 if self.table.metrics[task].bounded else HEADROOM * max(1, scores.max())
-        mean = np.full(count, min(scores.mean(), highest))
-        return Calibration.symmetric(np.inf, 0).predict(mean, 1, highest)
 
-
-def _highest(matrix: ScoreMatrix) -> float:
-    return 1 if matrix.metric.bounded else HEADROOM * max(1, float(np.nanmax(matrix.scores)))
-
-
-def _in_range(scores: Floats, matrix: ScoreMatrix) -> Floats:
-    return np.clip(scores, 0, 1 if matrix.metric.bounded else None)
+def _highest(metric: Metric, scores: pd.Series) -> float:
+    return 1 if metric.bounded else HEADROOM * max(1, scores.max())
 
 
 def _batches(cells: pd.DataFrame, rows: Positions) -> Iterator[Positions]:

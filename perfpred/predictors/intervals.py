@@ -29,7 +29,7 @@ class Calibration:
 
         _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         if len(sizes) < FEWEST:
-            return cls.symmetric(np.inf, 0)
+            return UNKNOWN
         size, weights = np.abs(errors), 1 / sizes[group]
         count = effective_sample_size(size, group, sizes)
         levels = COVERAGES * (count + 1) / count
@@ -48,9 +48,14 @@ class Calibration:
 
     def predict(self, mean: Floats, std: Floats | float, highest: float) -> Prediction:
         """The distribution around each estimate, cut off at 0 and at `highest`."""
-        quantiles = np.multiply.outer(np.broadcast_to(std, len(mean)), self.quantiles)
-        quantiles += mean[:, None]
-        return Prediction(quantiles.clip(0, np.maximum(mean, highest)[:, None], out=quantiles))
+        # Stored level by level, since every figure reads whole levels.
+        quantiles = np.multiply.outer(self.quantiles, np.broadcast_to(std, len(mean)))
+        quantiles += mean
+        return Prediction(quantiles.clip(0, highest, out=quantiles).T)
+
+
+EXACT, UNKNOWN = Calibration.symmetric(0.0, 0), Calibration.symmetric(np.inf, 0)
+"""The calibration of a score that is simply known, and that where too little could be held out."""
 
 
 def effective_sample_size(values: Floats, group: Positions, sizes: Positions) -> float:

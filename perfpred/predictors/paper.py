@@ -59,20 +59,12 @@ class Paper(Predictor):
             for feature, gain in gains.items():
                 total[int(feature[1:])] += gain / sum(gains.values())
         labels = self.table.labels
-        return pd.DataFrame(
-            {
-                "feature": [
-                    f"{group} {labels.get(pivot, pivot)}".strip() for group, pivot in names
-                ],
-                "group": [group for group, _ in names],
-                "importance": total / (total.sum() or 1),
-            }
-        )
+        features = [f"{group} {labels.get(pivot, pivot)}".strip() for group, pivot in names]
+        groups, shares = [group for group, _ in names], total / (total.sum() or 1)
+        return pd.DataFrame({"feature": features, "group": groups, "importance": shares})
 
     def state(self) -> State:
-        return {
-            str(number): regressor for number, regressor in enumerate(self._regressors.values())
-        }
+        return {str(n): regressor for n, regressor in enumerate(self._regressors.values())}
 
     def restore(self, table: ScoreTable, state: Mapping[str, Any]) -> Self:
         super().restore(table, state)

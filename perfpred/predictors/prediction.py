@@ -54,7 +54,7 @@ class Prediction:
     def cdf(self, score: float) -> Floats:
         """The probability of at most this score; 0 or 1 only for a score that is simply known."""
         quantiles, cells = self.quantiles, np.arange(len(self.quantiles))
-        place = np.count_nonzero(quantiles <= score, axis=1)
+        place = (quantiles <= score).sum(axis=1, dtype=np.int16)
         before, after = np.maximum(place - 1, 0), np.minimum(place, len(LEVELS) - 1)
         below, above = quantiles[cells, before], quantiles[cells, after]
         share = (score - below) / np.where(above > below, above - below, np.inf)

@@ -7,7 +7,7 @@ serves only the version of the method that wrote it.
 import json
 import logging
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,7 @@ def save_predictor(predictor: Predictor, folder: str | Path) -> None:
     predictor.calibrate()
     numbers = {matrix: number for number, matrix in enumerate(predictor.matrices)}
     calibrations = {
-        f"{numbers[matrix]} {kind.name}": asdict(calibration)
+        f"{numbers[matrix]} {kind.name}": calibration
         for (matrix, kind), calibration in predictor.calibrations.items()
     }
     with PREDICTOR.write(folder) as fresh:
@@ -84,10 +84,8 @@ def _load(folder: Path) -> Predictor:
     for name, digest in manifest["sha256"].items():
         if file_digest(folder / name) != digest:
             raise ValueError(f"{name} has changed since it was saved")
-    if manifest["format"] == 1:
-        scores, cache = _from_format_1(folder, manifest)
-    else:
-        scores, cache = _read(folder, SCORES), None
+    cache = _from_format_1(folder, manifest) if manifest["format"] == 1 else None
+    table = _table(cache["table"] if cache else _read(folder, SCORES))
     profile = load_profile(folder / PROFILE)
     predictor = make_predictor(
         manifest["predictor"], profile, seed=manifest["seed"], **manifest["params"]
@@ -98,9 +96,9 @@ def _load(folder: Path) -> Predictor:
             "scores, and its predictions may differ. Train or save it again to skip this step.",
             predictor.name,
         )
-        return predictor.fit(_table(scores))
+        return predictor.fit(table)
     cache = cache or _read(folder, CACHE)
-    predictor.restore(_table(scores), cache["fitted"])
+    predictor.restore(table, cache["fitted"])
     for key, calibration in cache["calibrations"].items():
         number, kind = key.split()
         matrix = predictor.matrices[int(number)]
@@ -108,15 +106,15 @@ def _load(folder: Path) -> Predictor:
     return predictor
 
 
-def _from_format_1(folder: Path, manifest: State) -> tuple[State, State]:
-    """The scores and the cache, which were stored as one. The manifest is brought up to date."""
+def _from_format_1(folder: Path, manifest: State) -> State:
+    """The cache, which held the scores too. The manifest is brought up to date."""
     cache = _read(folder, CACHE)
     calibrations, params = cache["calibrations"], manifest["params"]
-    calibrations |= {key: asdict(Calibration.symmetric(**old)) for key, old in calibrations.items()}
+    calibrations |= {key: vars(Calibration.symmetric(**old)) for key, old in calibrations.items()}
     manifest["method"] = "1"
     if "without" in params:
         params["without"] = [group for group in params["without"] if group != "SIB-200 level"]
-    return cache.pop("table"), cache
+    return cache
 
 
 def _write(folder: Path, names: tuple[str, str], state: State) -> None:
@@ -132,6 +130,8 @@ def _read(folder: Path, names: tuple[str, str]) -> State:
 
 def _pack(value: Any, arrays: dict[str, Any], boosters: Path) -> Any:
     """`value` as JSON, with a reference in place of each array and booster."""
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, dict):
         return {key: _pack(item, arrays, boosters) for key, item in value.items()}
     if isinstance(value, np.ndarray):

@@ -178,5 +178,4 @@ def additive_effects(scores: Floats, *, shrinkage: float = 0.0) -> tuple[Floats,
 
 def _find(index: pd.Index, values: pd.Series) -> Positions:
     codes, distinct = pd.factorize(values)
-    places = dict(zip(index, range(len(index)), strict=True))
-    return np.array([places.get(value, -1) for value in distinct.tolist()], np.intp)[codes]
+    return index.get_indexer(pd.Index(distinct.tolist(), object))[codes]

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 import perfpred
 from perfpred.features import load_profile
 from perfpred.features.measure import Measure
-from perfpred.predictors.auto.components import COMPONENTS, Transfer
+from perfpred.predictors.auto.components import COMPONENTS
+from perfpred.predictors.auto.components.transfer import Transfer
 from perfpred.predictors.basis import Kind
 
 
@@ -89,8 +90,8 @@ def test_fitting_leaves_nothing_to_learn_and_a_fold_learns_only_what_it_asks(sim
 def test_hyperpriors_are_checked_used_and_saved(simulate, tmp_path):
     scores = simulate("pivots")
     with pytest.raises(perfpred.InputError, match="tuning_steps"):
-        perfpred.train(scores, params={"hyperpriors": {"tuning_step": 0}})
-    untuned = perfpred.train(scores, params={"hyperpriors": {"tuning_steps": 0}})
+        perfpred.train(scores, params={"tuning_step": 0})
+    untuned = perfpred.train(scores, params={"tuning_steps": 0})
     untuned.save(tmp_path / "saved")
     assert perfpred.load(tmp_path / "saved").predictor.hyperpriors.tuning_steps == 0
     assert not untuned.predict("ja").equals(perfpred.train(scores).predict("ja"))

@@ -9,8 +9,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import perfpred
 from perfpred.predictors.auto import Hyperpriors, gaussian
-from perfpred.predictors.auto.components import Transfer
 from perfpred.predictors.auto.components.mixes import matern, matern_kernel
+from perfpred.predictors.auto.components.transfer import Transfer
 
 INPUTS = np.random.default_rng(0).normal(size=(25, 3))
 VALUES = np.sin(INPUTS[:, 0]) + np.random.default_rng(1).normal(0, 0.1, 25)

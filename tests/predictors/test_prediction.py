@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import perfpred
-from perfpred.predictors.intervals import Calibration
+from perfpred.predictors.intervals import EXACT, Calibration
 from perfpred.predictors.prediction import LEVELS, LIKELY, Prediction
 
 SHAPES = st.floats(0.5, 30)
@@ -43,7 +43,7 @@ def test_no_verdict_is_sure_while_the_interval_spans_the_threshold():
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_known_score_reaches_itself_and_nothing_better(sign):
-    known = Calibration.symmetric(0.0, 0).predict(np.array([0.7]), 1, 1)
+    known = EXACT.predict(np.array([0.7]), 1, 1)
     assert [known.probability(0.7 + sign * gap, sign) for gap in (0, 0.01)] == [1, 0]
     assert [known.verdict(0.7 + sign * gap, sign, 0.9) for gap in (0, 0.01)] == [
         "likely",

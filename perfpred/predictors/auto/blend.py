@@ -9,9 +9,8 @@ import pandas as pd
 from perfpred.predictors.auto.component import Block, Component
 from perfpred.predictors.auto.components import COMPONENTS
 from perfpred.predictors.auto.data import TrainingData
-from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.basis import Kind
-from perfpred.scores.matrix import Floats, Positions, ScoreMatrix
+from perfpred.scores.matrix import Floats, Positions, ScoreMatrix, has_own_data
 
 ROUNDS, SMOOTHING, RIDGE = 8, 0.05, 0.01
 """Of the reweighted least squares: its rounds, the floor under an error, relative to the mean,
@@ -64,23 +63,22 @@ class Blend:
 
     @classmethod
     def fit(
-        cls,
-        candidates: Candidates,
-        scores: Floats,
-        cases: int,
-        labels: dict[str, tuple[Positions, int]],
-        hyper: Hyperpriors,
+        cls, data: TrainingData, kind: Kind, held: Positions, candidates: Candidates
     ) -> tuple["Blend", Floats]:
-        """The blend, and the held-out errors in units of their deviation.
-
-        `labels` give each held-out cell's value, and the number of values, of each factor.
-        """
+        """The blend for held-out rows of the matrix's table, and their standardised errors."""
+        matrix, hyper, frame = data.matrix, data.hyper, data.matrix.table.frame.iloc[held]
+        scores, (rows, columns) = frame["score"].to_numpy(), (p[held] for p in matrix.places)
+        cases = len(np.unique(kind.cases(rows, columns)))
         means = np.array(list(candidates.means.values()))
         prior = np.array(list(candidates.prior.values()))
         share = cases / (cases + hyper.blend_prior_cases)
         weights = share * _least_absolute((means - scores).T, prior) + (1 - share) * prior
         errors = (scores - weights @ means) / candidates.std
-        factors = {}
+        labels, factors = {"own": (has_own_data(frame) * 1, 2)}, {}
+        if not kind.by_language:
+            labels["target"] = columns, len(matrix.targets)
+        if kind is Kind.MISSING_CELL:
+            labels["run"] = rows, len(matrix.runs)
         for name, (label, count) in labels.items():
             size = np.abs(errors) / (np.abs(errors).mean() + 1e-12)
             total = np.bincount(label, size, count) + hyper.std_prior_cells

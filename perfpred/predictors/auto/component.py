@@ -3,13 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.basis import Kind
-from perfpred.scores.matrix import Floats, Positions, ScoreMatrix
+from perfpred.scores.matrix import Floats, Positions, ScoreMatrix, amounts
+
+__all__ = ["Block", "Component", "Estimates", "Kind", "TrainingData"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,11 @@ class Block:
         """All the matrix's runs, on these targets."""
         rows = np.arange(len(matrix.runs))
         return cls(matrix.mixes, rows, targets, matrix.targets.get_indexer(targets))
+
+    @cached_property
+    def amounts(self) -> pd.DataFrame:
+        """Each run's amount of data per pivot."""
+        return amounts(self.mixes)
 
     def pick(self, values: np.ndarray) -> np.ndarray:
         """The block's cells of an array shaped like the matrix."""

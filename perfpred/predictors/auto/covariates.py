@@ -111,6 +111,5 @@ def _attenuation(x: Floats, damping: Floats) -> Floats:
 
 def _ridge(design: Floats, values: Floats, penalty: float) -> Floats:
     gram = design.T @ design
-    return np.linalg.solve(
-        gram + np.diag(penalty * np.diag(gram) + LEAST_PENALTY), design.T @ values
-    )
+    penalties = penalty * np.diag(gram) + LEAST_PENALTY
+    return np.linalg.solve(gram + np.diag(penalties), design.T @ values)

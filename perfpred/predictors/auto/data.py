@@ -21,22 +21,19 @@ if TYPE_CHECKING:
 
 C = TypeVar("C", bound="Component")
 
-GROUPS = {
-    name: group
-    for group, names in {
-        "family": ["family"],
-        "script": ["script", "unspaced"],
-        "geography": ["geography"],
-        "typology": ["syntax"],
-        "tokenizer": ["subwords", "fertility", "unknown_rate"],
-        "pre-training size": ["data_size", "pretrained", "relatives"],
-        "web size": ["web_size", "wiki_size"],
-        "alignment": ["alignment", "retrieval", "embedding"],
-        "other tasks and models": ["related"],
-        "likeness to the pivots": ["closeness"],
-    }.items()
-    for name in names
+_MEMBERS = {
+    "family": ["family"],
+    "script": ["script", "unspaced"],
+    "geography": ["geography"],
+    "typology": ["syntax"],
+    "tokenizer": ["subwords", "fertility", "unknown_rate"],
+    "pre-training size": ["data_size", "pretrained", "relatives"],
+    "web size": ["web_size", "wiki_size"],
+    "alignment": ["alignment", "retrieval", "embedding"],
+    "other tasks and models": ["related"],
+    "likeness to the pivots": ["closeness"],
 }
+GROUPS = {name: group for group, names in _MEMBERS.items() for name in names}
 """The group of each similarity and signal, by which it is reported or left out."""
 
 MOST_RELATED, FEWEST_SHARED = 8, 3

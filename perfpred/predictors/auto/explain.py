@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from perfpred.predictors.auto.component import Block
-from perfpred.predictors.auto.components import Completion, Transfer
+from perfpred.predictors.auto.components.completion import Completion
+from perfpred.predictors.auto.components.transfer import Transfer
 from perfpred.predictors.auto.covariates import COVARIATES, covariates
 from perfpred.predictors.auto.data import GROUPS, TrainingData
 from perfpred.predictors.auto.gaussian import spaced

@@ -6,7 +6,7 @@ from perfpred.predictors.auto.blend import Blend, Candidates, ask, serving
 from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.gaussian import spaced
 from perfpred.predictors.basis import Kind, matching_folds
-from perfpred.scores.matrix import Floats, Positions, has_own_data
+from perfpred.scores.matrix import Floats, Positions
 
 FOLDS, LANGUAGE_FOLDS = 8, 5
 """More folds train on more of the table; those of new languages are fewer as each costs most."""
@@ -20,24 +20,6 @@ MOST_RUNS = 600
 
 def cross_validate(data: TrainingData, kind: Kind, *, seed: int) -> tuple[Blend, Positions, Floats]:
     """The blend for this kind, the held-out rows of the matrix's table, and their errors."""
-    held, found = _hold_out(data, kind, seed)
-    if not found:
-        return Blend({}, {}), held, np.empty(0)
-    means = {name: np.concatenate([fold.means[name] for fold in found]) for name in found[0].means}
-    candidates = Candidates(means, found[0].prior, np.concatenate([fold.std for fold in found]))
-    matrix, cells = data.matrix, data.matrix.table.frame.iloc[held]
-    rows, columns = (places[held] for places in matrix.places)
-    labels = {"own": (has_own_data(cells) * 1, 2)}
-    if not kind.by_language:
-        labels["target"] = columns, len(matrix.targets)
-    if kind is Kind.MISSING_CELL:
-        labels["run"] = rows, len(matrix.runs)
-    cases = len(np.unique(kind.cases(rows, columns)))
-    blend, errors = Blend.fit(candidates, cells["score"].to_numpy(), cases, labels, data.hyper)
-    return blend, held, errors
-
-
-def _hold_out(data: TrainingData, kind: Kind, seed: int) -> tuple[Positions, list[Candidates]]:
     matrix, frame, (rows, columns) = data.matrix, data.matrix.table.frame, data.matrix.places
     cases, used = kind.cases(rows, columns), np.isin(rows, spaced(len(matrix.runs), MOST_RUNS))
     held, found = np.empty(0, np.intp), []
@@ -53,4 +35,9 @@ def _hold_out(data: TrainingData, kind: Kind, seed: int) -> tuple[Positions, lis
             held = np.r_[held, test]
         if len(held) >= ENOUGH_CELLS and len(np.unique(cases[held])) >= ENOUGH_CASES:
             break
-    return held, found
+    if not found:
+        return Blend({}, {}), held, np.empty(0)
+    means = {name: np.concatenate([fold.means[name] for fold in found]) for name in found[0].means}
+    std = np.concatenate([fold.std for fold in found])
+    blend, errors = Blend.fit(data, kind, held, Candidates(means, found[0].prior, std))
+    return blend, held, errors

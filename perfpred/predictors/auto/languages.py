@@ -118,9 +118,8 @@ class LanguageProcess:
     def predict(self, asked: LanguageSpace) -> tuple[Floats, Floats]:
         """A row of outputs per asked language, and the variance of each language's outputs."""
         cross, noise = asked.covariance(self.theta[:-1]), noise_of(self.theta)
-        variance = gaussian.posterior_variance(
-            asked.variance(self.theta[:-1]), cross, self.precision
-        )
+        prior = asked.variance(self.theta[:-1])
+        variance = gaussian.posterior_variance(prior, cross, self.precision)
         return self.mean + cross @ self.alpha, self.std**2 * (np.maximum(variance, 0) + noise)
 
     def covariance(self, asked: LanguageSpace) -> Floats:

@@ -2,8 +2,8 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, is_dataclass
-from typing import Any, Self
+from dataclasses import is_dataclass
+from typing import Any, Self, get_type_hints
 
 import pandas as pd
 
@@ -11,7 +11,8 @@ from perfpred.errors import InputError, unknown
 from perfpred.features import Profile
 from perfpred.predictors.auto import explain
 from perfpred.predictors.auto.blend import Blend, ask, serving
-from perfpred.predictors.auto.components import COMPONENTS, Completion
+from perfpred.predictors.auto.components import COMPONENTS
+from perfpred.predictors.auto.components.completion import Completion
 from perfpred.predictors.auto.data import GROUPS, TrainingData, related_levels
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.auto.inner_cv import cross_validate
@@ -28,33 +29,26 @@ VERSION = 2
 class Auto(Predictor):
     """The default predictor.
 
-    `without` names groups of signals to leave out, and `hyperpriors` has those of `Hyperpriors`
-    that are to differ from the defaults.
+    `without` names groups of signals to leave out. Further keywords replace `Hyperpriors`.
     """
 
     name = "auto"
     calibrates_itself = True
 
     def __init__(
-        self,
-        profile: Profile,
-        *,
-        seed: int = 0,
-        without: Sequence[str] = (),
-        hyperpriors: Mapping[str, Any] | None = None,
+        self, profile: Profile, *, seed: int = 0, without: Sequence[str] = (), **hyperpriors: Any
     ) -> None:
         super().__init__(profile, seed=seed)
-        self.without, self._changed = list(without), dict(hyperpriors or {})
         for group in set(without) - set(GROUPS.values()):
             raise unknown("group of signals", group, set(GROUPS.values()))
-        for name in self._changed.keys() - asdict(Hyperpriors()):
-            raise unknown("hyperprior", name, asdict(Hyperpriors()))
-        self.hyperpriors = Hyperpriors(**self._changed)
+        for name in hyperpriors.keys() - vars(Hyperpriors()):
+            raise unknown("hyperprior", name, vars(Hyperpriors()))
+        self.without, self.hyperpriors = frozenset(without), Hyperpriors(**hyperpriors)
+        self._params = hyperpriors | ({"without": list(without)} if without else {})
 
     @property
     def params(self) -> dict[str, Any]:
-        params = {"without": self.without, "hyperpriors": self._changed}
-        return {name: value for name, value in params.items() if value}
+        return dict(self._params)
 
     @property
     def method(self) -> str:
@@ -65,16 +59,16 @@ class Auto(Predictor):
     def data(self, matrix: ScoreMatrix, *, textless: bool = False) -> TrainingData:
         """What the components learn from for one matrix, with those that are fitted."""
         if matrix not in self._data:
-            related, without = related_levels(matrix, self.matrices), frozenset(self.without)
+            related = related_levels(matrix, self.matrices)
             self._data[matrix] = TrainingData(
-                matrix, self.profile, self.hyperpriors, related, without, matrix, self.matrices
+                matrix, self.profile, self.hyperpriors, related, self.without, matrix, self.matrices
             )
         return self._data[matrix].textless if textless else self._data[matrix]
 
     def blend(self, matrix: ScoreMatrix, kind: Kind) -> Blend:
         """The weights of the components, by name, for one kind of query about one matrix."""
         self.calibration(matrix, kind)
-        return self._blends[matrix, kind.held_out]
+        return self._blends[matrix][kind.held_out.name]
 
     def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
         """Each cell from the whole rest of its row and column, in closed form.
@@ -115,31 +109,24 @@ class Auto(Predictor):
         return found.assign(importance=found["importance"] / (found["importance"].sum() or 1))
 
     def state(self) -> State:
-        state: State = {}
-        for number, matrix in enumerate(self.matrices):
-            data = self.data(matrix)
-            blends = {k.name: self._blends[matrix, k] for k in Kind if (matrix, k) in self._blends}
-            saved = {"components": data.fits, "textless": data.textless.fits, "blends": blends}
-            state[str(number)] = {
-                part: {name: asdict(fit) for name, fit in fits.items()}
-                for part, fits in saved.items()
-            }
-        return state
+        return {str(number): self._fitted(matrix) for number, matrix in enumerate(self.matrices)}
 
     def restore(self, table: ScoreTable, state: Mapping[str, Any]) -> Self:
         super().restore(table, state)
         self._fit()
         classes = {component.name: component for component in COMPONENTS}
         for matrix, saved in zip(self.matrices, state.values(), strict=True):
-            for part in ("components", "textless"):
-                fits = self.data(matrix, textless=part == "textless").fits
-                fits |= {name: _rebuild(classes[name], fit) for name, fit in saved[part].items()}
-            self._blends |= {(matrix, Kind[k]): Blend(**b) for k, b in saved["blends"].items()}
+            for part, fits in self._fitted(matrix).items():
+                fits |= {k: _rebuild(classes.get(k, Blend), fit) for k, fit in saved[part].items()}
         return self
 
     def _fit(self) -> None:
         self._data: dict[ScoreMatrix, TrainingData] = {}
-        self._blends: dict[tuple[ScoreMatrix, Kind], Blend] = {}
+        self._blends: dict[ScoreMatrix, dict[str, Blend]] = {m: {} for m in self.matrices}
+
+    def _fitted(self, matrix: ScoreMatrix) -> dict[str, dict[str, Any]]:
+        data, blends = self.data(matrix), self._blends[matrix]
+        return {"components": data.fits, "textless": data.textless.fits, "blends": blends}
 
     def _prepare(self, matrix: ScoreMatrix, kind: Kind) -> None:
         self.calibration(matrix, kind)
@@ -164,7 +151,7 @@ class Auto(Predictor):
 
     def _held_out_errors(self, matrix: ScoreMatrix, kind: Kind) -> tuple[Positions, Floats]:
         data = self.data(matrix, textless=kind is Kind.TEXTLESS)
-        self._blends[matrix, kind], rows, errors = cross_validate(data, kind, seed=self.seed)
+        self._blends[matrix][kind.name], rows, errors = cross_validate(data, kind, seed=self.seed)
         return rows, errors
 
     def _data_for(self, runs: pd.DataFrame, keys: Sequence[str]) -> TrainingData:
@@ -177,6 +164,6 @@ class Auto(Predictor):
 
 
 def _rebuild(cls: Any, saved: State) -> Any:
-    """The inverse of `dataclasses.asdict`."""
-    nested = {f.name: _rebuild(f.type, saved[f.name]) for f in fields(cls) if is_dataclass(f.type)}
-    return cls(**saved | nested)
+    """A dataclass from its stored fields."""
+    nested = {name: kind for name, kind in get_type_hints(cls).items() if is_dataclass(kind)}
+    return cls(**saved | {name: _rebuild(kind, saved[name]) for name, kind in nested.items()})

@@ -108,10 +108,9 @@ def _fill(values: Floats, known: int) -> Floats:
     filled = np.where(gaps, 0, values)
     gaps &= ~gaps.all(axis=0)
     patterns = {row.tobytes(): row for row in gaps if row.any()}
+    penalty = FILL_RIDGE * np.eye(values.shape[1])
     for _ in range(FILL_ROUNDS):
-        covariance = filled[:known].T @ filled[:known] / known + FILL_RIDGE * np.eye(
-            values.shape[1]
-        )
+        covariance = filled[:known].T @ filled[:known] / known + penalty
         for missing in patterns.values():
             rows, has = (gaps == missing).all(axis=1), ~missing
             slopes = np.linalg.solve(covariance[np.ix_(has, has)], covariance[np.ix_(has, missing)])

@@ -5,9 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from perfpred.predictors.auto.component import Block, Component, Estimates
-from perfpred.predictors.auto.data import TrainingData
-from perfpred.predictors.basis import Kind
+from perfpred.predictors.auto.component import Block, Component, Estimates, Kind, TrainingData
 from perfpred.scores.matrix import Floats, additive_effects
 
 
@@ -24,9 +22,8 @@ class Additive(Component):
 
     @classmethod
     def fit(cls, data: TrainingData) -> Self:
-        offsets, levels = additive_effects(
-            data.matrix.scores, shrinkage=data.hyper.effect_shrinkage
-        )
+        shrinkage = data.hyper.effect_shrinkage
+        offsets, levels = additive_effects(data.matrix.scores, shrinkage=shrinkage)
         return cls(np.r_[offsets, 0], np.r_[levels, np.median(levels)])
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:

@@ -5,13 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from perfpred.predictors.auto.component import Block, Component, Estimates
+from perfpred.predictors.auto.component import Block, Component, Estimates, Kind, TrainingData
 from perfpred.predictors.auto.components.mixes import MixResponse
-from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.factors import Factors
 from perfpred.predictors.auto.gaussian import one_thread
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
-from perfpred.predictors.basis import Kind
 from perfpred.scores.matrix import Floats, additive_effects
 
 ROUNDS = 3

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from perfpred.predictors.auto.component import Block, Component, Estimates
+from perfpred.predictors.auto.component import Block, Component, Estimates, Kind, TrainingData
 from perfpred.predictors.auto.components.completion import LEAST_NOISE, Completion
 from perfpred.predictors.auto.components.transfer import Transfer
-from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.factors import Factors
-from perfpred.predictors.basis import Kind
 
 
 class FewScores(Component):

@@ -13,14 +13,12 @@ import pandas as pd
 
 from perfpred.parallel import run_all
 from perfpred.predictors.auto import gaussian
-from perfpred.predictors.auto.component import Block, Component, Estimates
+from perfpred.predictors.auto.component import Block, Component, Estimates, Kind, TrainingData
 from perfpred.predictors.auto.components.transfer import Transfer
-from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.gaussian import noise_of, spaced, squared_distances
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.auto.similarity import mean_similarity
-from perfpred.predictors.basis import Kind
-from perfpred.scores.matrix import Floats, ScoreMatrix, amounts, same_language
+from perfpred.scores.matrix import Floats, ScoreMatrix, same_language
 from perfpred.scores.mixes import join_mix
 
 TUNING_RUNS, MOST_RUNS, VARIANCE_RUNS, CHUNK = 400, 1200, 150, 200
@@ -73,8 +71,8 @@ class MixResponse(Component):
         return cls(theta, warps, alpha, left_out.T * sign)
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
-        sizes = amounts(block.mixes)
-        mean, std = self._respond(data, sizes, block)
+        sizes = block.amounts
+        mean, std = self._respond(data, block)
         familiar = sizes.loc[:, sizes.columns.isin(data.matrix.amounts.columns)]
         if familiar.shape[1] < sizes.shape[1]:
             # A new pivot adds what it would by similarity; the response speaks for the rest.
@@ -89,11 +87,9 @@ class MixResponse(Component):
             std = np.hypot(share * std, new_std + np.abs(transferred - without) / 2)
         return Estimates({"": mean}, std)
 
-    def _respond(
-        self, data: TrainingData, sizes: pd.DataFrame, block: Block
-    ) -> tuple[Floats, Floats]:
+    def _respond(self, data: TrainingData, block: Block) -> tuple[Floats, Floats]:
         """The mean and deviation of each cell, in which pivots that no run had play no part."""
-        known, asked = _inputs(data, data.matrix.amounts), _inputs(data, sizes)
+        known, asked = _inputs(data, data.matrix.amounts), _inputs(data, block.amounts)
         mean, std = np.ones((2, len(asked), len(block.columns)))
         for place, column in enumerate(block.columns):
             theta, alpha, warp = self.theta[column], self.alpha[column], self.warps[column]

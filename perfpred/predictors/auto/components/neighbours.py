@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from perfpred.predictors.auto.component import Block, Component, Estimates
+from perfpred.predictors.auto.component import Block, Component, Estimates, Kind, TrainingData
 from perfpred.predictors.auto.components.completion import Completion
-from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
-from perfpred.predictors.basis import Kind, thin
+from perfpred.predictors.basis import thin
 from perfpred.scores.matrix import Floats
 
 LEAST_DISTANCE = 0.05

@@ -12,14 +12,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from perfpred.predictors.auto.component import Block, Component, Estimates
+from perfpred.predictors.auto.component import Block, Component, Estimates, Kind, TrainingData
 from perfpred.predictors.auto.covariates import MOST_RUNS, ONSET, MixEffects, learning_curve
-from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.gaussian import one_thread, spaced, squared_distances
 from perfpred.predictors.auto.languages import LanguageProcess, LanguageSpace
 from perfpred.predictors.auto.similarity import mean_similarity
-from perfpred.predictors.basis import Kind
-from perfpred.scores.matrix import Floats, amounts, same_language
+from perfpred.scores.matrix import Floats, same_language
 
 MOST_LANGUAGES = 1600
 """How many languages the processes learn from; their cost is cubic in this."""
@@ -81,11 +79,7 @@ class Transfer(Component):
             levels[new], interactions[:, new] = level[:, 0], by_run.T
             variance[new] = level_variance + run_variance
 
-        sizes, new_runs, interaction = (
-            amounts(block.mixes),
-            block.rows < 0,
-            interactions[block.rows],
-        )
+        sizes, new_runs, interaction = block.amounts, block.rows < 0, interactions[block.rows]
         if new_runs.any():
             interaction[new_runs] = _across_mixes(dense, sizes[new_runs], interactions)
         between_runs = (interactions.var(axis=0) + self.interactions.var()) / 2
