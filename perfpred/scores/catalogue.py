@@ -1,7 +1,10 @@
 """The named tables: public ones, fetched on first use, and our own, which are bundled."""
 
+import csv
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -10,19 +13,27 @@ import pandas as pd
 
 from perfpred.downloads import PublicFile, bundled_folder
 
+KINDS = ("choice", "classification", "tagging", "retrieval", "translation", "generation", "speech")
+
 
 @dataclass(frozen=True)
 class Entry:
     """A table of `catalogue.toml`, with what its file leaves unsaid.
 
+    A public table without a `sha256` is the files of `catalogue-files.csv` that match its `path`.
     `column` holds the scores where the file has several. `choices` is the number of answers that
     a question has.
+
+    The prior's library needs the task's `kind`, one of `KINDS`, and the `corpus`: the text under
+    it, which tables of several sources may share. It takes every task and the default metric,
+    unless `library_task` or `library_metrics` name others.
     """
 
     path: str
     shape: str
     licence: str = "as perfpred"
     citation: str = "Measured by perfpred on SIB-200 (Adelani et al. 2024)"
+    source: str = ""
     repository: str = ""
     commit: str = ""
     sha256: str = ""
@@ -32,6 +43,10 @@ class Entry:
     column: str = ""
     choices: int | None = None
     profile: str | None = None
+    kind: str = ""
+    corpus: str = ""
+    library_task: str = ""
+    library_metrics: Sequence[str] = ()
 
     @property
     def facts(self) -> dict[str, object]:
@@ -40,11 +55,21 @@ class Entry:
         facts = {"model": self.model, "task": self.task, "metric": self.metric, "chance": chance}
         return {column: value for column, value in facts.items() if value}
 
-    def fetch(self) -> Path:
-        """The table's file or folder, downloaded first if need be."""
-        if self.repository:
-            return PublicFile(self.repository, self.commit, self.path, self.sha256).fetch()
-        return bundled_folder() / self.path
+    def fetch(self) -> list[Path]:
+        """The table's files, downloaded first if need be. A bundled one may be a folder."""
+        if not self.source:
+            return [bundled_folder() / self.path]
+        listed = {self.path: self.sha256} if self.sha256 else _checksums(self.source, self.path)
+        return [PublicFile(self.repository, self.commit, *file).fetch() for file in listed.items()]
+
+
+def _checksums(source: str, pattern: str) -> dict[str, str]:
+    lines = (files(__package__) / "catalogue-files.csv").read_text(encoding="utf-8").splitlines()
+    return {
+        file["path"]: file["sha256"]
+        for file in csv.DictReader(lines)
+        if file["source"] == source and fnmatchcase(file["path"], pattern)
+    }
 
 
 @cache
@@ -52,7 +77,7 @@ def entries() -> dict[str, Entry]:
     """Each table by name."""
     listing = tomllib.loads((files(__package__) / "catalogue.toml").read_text(encoding="utf-8"))
     return {
-        name: Entry(**listing["sources"].get(table.pop("source", ""), {}), **table)
+        name: Entry(**listing["sources"].get(table.get("source", ""), {}), **table)
         for name, table in listing["tables"].items()
     }
 

@@ -19,6 +19,7 @@ from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.readers.grids import WORKBOOKS
 from perfpred.scores.readers.layouts import Found, read_file, read_table, stem
+from perfpred.scores.readers.published import READERS
 from perfpred.scores.readers.raw import NotScores, RawTable
 from perfpred.scores.rows import listed
 from perfpred.scores.table import ScoreTable
@@ -114,10 +115,16 @@ def _read(source: Any, number: int, options: Options, notes: list[str]) -> list[
 def _read_entry(entry: Entry, name: str, options: Options, notes: list[str]) -> list[Found]:
     if entry.column:
         options = replace(options, columns={"score": entry.column})
-    found = _read_path(entry.fetch(), name, options, notes)
+    found: list[Found]
+    if reader := READERS.get(entry.source):
+        found = [reader(entry.fetch(), entry.task)]
+    else:
+        found = [each for path in entry.fetch() for each in _read_path(path, name, options, notes)]
     if not isinstance(found[0], RawTable):
         return found
-    frame = found[0].frame.assign(**entry.facts)
+    # A reader of one source names the tasks itself, since it may split one by direction.
+    facts = {fact: value for fact, value in entry.facts.items() if not (reader and fact == "task")}
+    frame = found[0].frame.assign(**facts)
     return _changed(found, frame=frame, name=name, profile=entry.profile)
 
 

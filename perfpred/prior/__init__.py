@@ -1,0 +1,1 @@
+"""What public tables say about languages that a table lacks."""
