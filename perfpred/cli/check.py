@@ -62,6 +62,8 @@ def command(
         return
     click.echo(f"{table.name}: {', '.join(counted(n, noun) for noun, n in counts.items() if n)}")
     click.echo("\n".join([*table.notes, f"Hash of the content: {table.hash}", ""]))
-    print_table(tasks.assign(scale=tasks["scale"].map("{:g}".format)), digits=2)
+    metrics = table.metrics.values()
+    shown = tasks.assign(range=[m.span for m in metrics], direction=[m.direction for m in metrics])
+    print_table(shown[["task", "metric", "range", "direction", "chance", "scores"]], digits=2)
     click.echo()
     print_table(languages)

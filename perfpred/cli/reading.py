@@ -64,6 +64,9 @@ _OPTIONS = {
     ),
     "only_model": click.option("--only-model", multiple=True, help="Read only this model."),
     "only_task": click.option("--only-task", multiple=True, help="Read only this task."),
+    "only_table": click.option(
+        "--only-table", metavar="TITLE", multiple=True, help="Read only this table or sheet."
+    ),
 }
 
 

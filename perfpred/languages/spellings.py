@@ -75,7 +75,7 @@ def find_key(spelling: str, known: Collection[str] = ()) -> str:
 @lru_cache(maxsize=65536)
 def _parse(spelling: str) -> Language | None:
     text = " ".join(unicodedata.normalize("NFKC", spelling).split())
-    if not text or len(text) > LONGEST:
+    if not 1 < len(text) <= LONGEST:  # A few languages are named by one letter, as are models.
         return None
     if _GLOTTOCODE.fullmatch(text):
         return _from_tag(names.glottocodes().get(text, ""))
@@ -117,8 +117,8 @@ def _is_region(subtag: str, code: str) -> bool:
 
 
 def _is_variety(subtag: str, code: str) -> bool:
-    """Whether a subtag is a treebank, as in `en_ewt`, and not another language, as in `eng_deu`."""
-    if not re.fullmatch("[a-z]{3,}", subtag):
+    """Whether a subtag is a treebank or glottocode, and not another language, as in `eng_deu`."""
+    if not re.fullmatch(r"[a-z]{3,}|[a-z]{4}\d{4}", subtag):
         return False
     return len(subtag) > 3 or subtag == code or codes.two_letters(subtag) == subtag
 

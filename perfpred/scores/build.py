@@ -8,10 +8,11 @@ import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.scores import limits, values
-from perfpred.scores.keys import assign_keys, convert, doubts, written_languages
+from perfpred.scores.keys import assign_keys, check_grouping, convert, doubts, written_languages
 from perfpred.scores.metrics import is_named, is_unnamed, metric_in, plain_name, preferred
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options, as_list, selects
+from perfpred.scores.pairs import with_directions
 from perfpred.scores.readers.runs import with_checkpoints
 from perfpred.scores.rows import counted, listed, place, refuse
 from perfpred.scores.scales import find_metrics
@@ -29,7 +30,7 @@ def build_table(
 
     `rows` has one row per score, as the user wrote it. Only the first two columns are required:
 
-    - `target`: a language in any spelling.
+    - `target`: a language in any spelling, or a translation pair.
     - `score`: a number, or text such as "71,2%". Blanks are counted and left out.
     - `model`, `task`, `checkpoint`: text. A checkpoint becomes a model named `NAME@CHECKPOINT`.
     - `mix`: as in "en:1000,hi:500", a lone pivot, or empty.
@@ -46,8 +47,10 @@ def build_table(
     limits.check(len(rows), limits.ROWS, "scores", name)
     rows = with_checkpoints(_with_text(rows.reset_index(drop=True), name))
     rows = _one_case(_one_case(rows, "model", notes), "task", notes)
+    rows = with_directions(rows, options.languages, notes)
     rows = _select(rows, "model", as_list(options.only_model), notes)
     rows = _select(rows, "task", as_list(options.only_task), notes)
+    check_grouping(rows)
     rows = _with_numbers(rows, notes)
     if rows.empty:
         raise InputError(f"{name} holds no scores. Give a table with a score for each language.")

@@ -60,19 +60,24 @@ def written_languages(
         meant.update({p: meaning(p, meanings) for p, _ in amounts if p not in meant})
         return amounts
 
-    _check_grouping(rows)
     return convert(rows, "mix", read_mix), meant
 
 
-def _check_grouping(rows: pd.DataFrame) -> None:
-    """Refuse 1.000 beside 500: whoever writes three decimals writes them for every amount."""
+def check_grouping(rows: pd.DataFrame) -> None:
+    """Refuse amounts such as 12.500, unless another amount shows that the point is a decimal one.
+
+    Without a last 0, as in 1.125, one is doubtful only where scores have decimal commas.
+    """
     mixes = "\n".join(rows["mix"].unique())
-    doubtful = re.search(r"(?<=[:=]) ?[1-9]\d{0,2}\.\d\d0(?![\w.])", mixes)
-    if doubtful and re.search(r"[:=] ?[1-9]\d{0,2}(?![\w.])", mixes):
+    pointed = re.findall(r"(?<=[:=]) ?\d*\.\d+(?![\w.])", mixes)
+    if not pointed or not all(re.fullmatch(r" ?[1-9]\d{0,2}\.\d{3}", size) for size in pointed):
+        return
+    commas = "score" in rows and rows["score"].astype(str).str.contains(",").any()
+    if doubtful := next((size for size in pointed if commas or size.endswith("0")), None):
         refuse(
             rows,
-            rows["mix"].str.contains(doubtful[0], regex=False),
-            lambda _: f"{doubtful[0]} may be a decimal or thousands. Write amounts ungrouped.",
+            rows["mix"].str.contains(doubtful, regex=False),
+            lambda _: f"{doubtful} may be a decimal or thousands. Write amounts ungrouped.",
         )
 
 

@@ -1,5 +1,7 @@
 """Put what several files hold into one set of raw rows."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,9 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from perfpred.errors import InputError
+from perfpred.scores.metrics import words
 from perfpred.scores.options import Options
 from perfpred.scores.readers import harness, mteb
 from perfpred.scores.readers.raw import RawTable
+
+_NUMBERING = re.compile(
+    r"(?:part|shard|chunk|split|file|sheet|run|results?|scores?|[-_]|^)\d+$", re.I
+)
 
 
 def merge(
@@ -49,10 +56,41 @@ def _told_apart(parts: list[RawTable]) -> list[RawTable]:
         for part in parts
     ]
     named_somewhere = set().union(*given) - {"mix"}
-    told = []
-    for part, name, has in zip(parts, names, given, strict=True):
+    shared, told = _shared_names(parts, names, given), []
+    for number, (part, own, has) in enumerate(zip(parts, names, given, strict=True)):
+        name = shared.get(number, own)
         blank = sorted({"task" if has - {"task"} else "model", *named_somewhere} - has)
         notes = [f"Took {name!r} as the {' and '.join(blank)} of its table."] if blank else []
         frame = part.frame.assign(**dict.fromkeys(blank, name))
         told.append(replace(part, frame=frame, notes=(*part.notes, *notes)))
     return told
+
+
+def overlap(parts: Sequence[RawTable]) -> bool:
+    """Whether two of these tables have a score for the same model, mix and target."""
+    columns = ["model", "checkpoint", "mix", "target"]
+    cells = (part.frame.reindex(columns=columns).astype(object).drop_duplicates() for part in parts)
+    return bool(pd.concat(cells).duplicated().any())
+
+
+def _shared_names(parts: list[RawTable], names: list[str], given: list[set[str]]) -> dict[int, str]:
+    """One task for the pieces of a table, by their positions.
+
+    Pieces share no cell, and their names differ only in a number or in what each is about, as
+    `xnli_mbert` and `xnli_xlmr` do.
+    """
+    pieces = defaultdict(list)
+    for number, (part, name, has) in enumerate(zip(parts, names, given, strict=True)):
+        if has and "task" not in has:
+            own: set[str] = set()
+            for column in part.frame.columns.intersection(["model", "mix", "target"]):
+                labels = [set(words(str(label))) for label in part.frame[column].unique()]
+                own |= set.intersection(*labels) if labels else set()
+            rest = [word for word in words(_NUMBERING.sub("", name)) if word not in own]
+            pieces["_".join(rest) or "scores"].append(number)
+    return {
+        number: task
+        for task, numbers in pieces.items()
+        if len({names[n] for n in numbers}) > 1 and not overlap([parts[n] for n in numbers])
+        for number in numbers
+    }

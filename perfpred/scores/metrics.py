@@ -47,7 +47,7 @@ _NO_NAME = {"score", "scores", "value", "values", "result", "results", "performa
 _NO_NAME |= {"mean", "avg", "average", "overall", "final", "test", "dev", "val", "eval"}
 # In lower case these are also languages, and in a title ordinary words.
 _ONLY_IN_CAPITALS = re.compile(r"(?<![^\W_])(?:[Mm]os|[Dd]er|map)(?![^\W_])")
-_NOT_IN_TITLES = re.compile(r"\b(loss|bits|mae|error(?! rate))\b")
+_NOT_IN_TITLES = re.compile(r"\b(loss|bits|mae|error(?! rate)|perplexity (based|filter\w*))\b")
 _PREFERRED = ["acc", "exact_match", "f1", "acc_norm"]
 _ALIASES = {"accuracy": "acc", "em": "exact match"}
 
@@ -93,13 +93,17 @@ def names_metric(header: str) -> bool:
     return "score" in parts or bool(_kinds(" ".join(parts)))
 
 
-def metric_in(title: str) -> str:
-    """The one metric that a title names, unless it is read as an unnamed score is; or empty."""
-    text = _NOT_IN_TITLES.sub("", " ".join(words(_ONLY_IN_CAPITALS.sub("", title))))
-    kinds = _kinds(text)
-    if len(kinds) == 1 and kinds != [SHARE] and (found := _PATTERNS[kinds[0]].search(text)):
-        return found[0] if stated_direction(title) is not True else ""
-    return "score (lower is better)" if stated_direction(title) is False else ""
+def metric_in(*titles: str) -> str:
+    """The metric in the first title to tell of one; empty if it reads as an unnamed score does."""
+    for title in titles:
+        text = _NOT_IN_TITLES.sub("", " ".join(words(_ONLY_IN_CAPITALS.sub("", title))))
+        kinds, stated = _kinds(text), stated_direction(title)
+        fits = len(kinds) == 1 and stated in (None, kinds[0].higher_is_better)
+        if fits and kinds[0] != SHARE and (found := _PATTERNS[kinds[0]].search(text)):
+            return found[0]
+        if kinds or stated is not None:
+            return "score (lower is better)" if stated is False else ""
+    return ""
 
 
 def plain_name(metric: str) -> str:

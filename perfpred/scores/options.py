@@ -24,6 +24,7 @@ class Options:
     - `higher_is_better`, `bounded`: for the metrics whose names do not tell; if all do, for all.
     - `task_names`: the task and language of a harness's task: `{"my_task_*": "topic:sw"}`.
     - `only_model`, `only_task`: the names to keep.
+    - `only_table`: the titles of the tables to read, of a README's or workbook's.
     """
 
     columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
@@ -37,6 +38,7 @@ class Options:
     task_names: Mapping[str, str] = field(default_factory=dict)
     only_model: str | Sequence[str] = ()
     only_task: str | Sequence[str] = ()
+    only_table: str | Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.rows is not None and self.rows not in ORIENTATIONS:

@@ -10,9 +10,10 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.languages import find_key, resolve
 from perfpred.scores import values
-from perfpred.scores.keys import convert, written_languages
+from perfpred.scores.keys import check_grouping, convert, written_languages
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.options import Options
+from perfpred.scores.readers.bounds import find_table
 from perfpred.scores.readers.documents import is_json, json_table, load_json
 from perfpred.scores.readers.grids import read_grids
 from perfpred.scores.readers.litmus import is_litmus, read_litmus
@@ -72,6 +73,7 @@ def read_queries(
     rows = with_checkpoints(rows)
     # Checked here first, since `written_languages` offers an option that only scores have.
     convert(rows, "target", lambda text: text and resolve(options.languages.get(text, text)))
+    check_grouping(rows)
     mixes, meant = written_languages(rows, options.languages)
     keys = {spelling: find_key(text, known) for spelling, text in meant.items()}
     keyed = convert(rows, "mix", lambda mix: keyed_mix(mixes[mix], keys.__getitem__))
@@ -88,7 +90,7 @@ def _table(path: Path, options: Options) -> RawTable:
         grids = [grid for grid in read_grids(path).values() if not grid.empty]
         if len(grids) > 1:
             raise InputError(f"{path} holds {len(grids)} tables. Keep only the one of queries.")
-        return RawTable.from_grid(grids[0] if grids else pd.DataFrame(), str(path), options)
+        return find_table(grids[0] if grids else pd.DataFrame(), str(path), options)
     value = load_json(path)
     if not is_litmus(value):
         return json_table(value, str(path))

@@ -17,8 +17,10 @@ from perfpred.scores.catalogue import Entry, entries
 from perfpred.scores.merging import merge
 from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
-from perfpred.scores.readers.grids import WORKBOOKS
-from perfpred.scores.readers.layouts import Found, read_file, read_table, stem
+from perfpred.scores.readers.documents import is_json
+from perfpred.scores.readers.grids import WORKBOOKS, stem
+from perfpred.scores.readers.layouts import Found, read_json, read_table
+from perfpred.scores.readers.pages import read_page
 from perfpred.scores.readers.published import READERS
 from perfpred.scores.readers.raw import NotScores, RawTable
 from perfpred.scores.rows import listed
@@ -135,7 +137,7 @@ def _changed(found: list[Found], **changes: Any) -> list[Found]:
 def _read_path(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
     """What a file holds, or the files in and below a folder. Other files there are noted."""
     if not path.is_dir():
-        return read_file(path, name, options, notes)
+        return _read_file(path, name, options, notes)
     found, others = [], []
     for file in track(sorted(filter(Path.is_file, path.rglob("*"))), "Reading"):
         inside = file.relative_to(path)
@@ -145,7 +147,7 @@ def _read_path(path: Path, name: str, options: Options, notes: list[str]) -> lis
             others.append(inside)
             continue
         try:
-            found += read_file(file, str(file), options, notes)
+            found += _read_file(file, str(file), options, notes)
         except NotScores:
             others.append(inside)
     if not found:
@@ -153,3 +155,11 @@ def _read_path(path: Path, name: str, options: Options, notes: list[str]) -> lis
     if others:
         notes.append(f"Left out files of {name} that are not read as scores: {listed(others)}.")
     return found
+
+
+def _read_file(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
+    if not is_json(path):
+        return read_page(path, name, options, notes)
+    own = str(path.parent / stem(path))
+    found = read_json(path, name, options)
+    return [replace(each, name=own) if isinstance(each, RawTable) else each for each in found]

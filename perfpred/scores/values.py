@@ -19,6 +19,9 @@ _SPREAD = rf"(?:±|\+/?-) ?(?:{_DECIMAL}) ?%?"
 _NUMBER = re.compile(
     rf"({_DECIMAL}|[+-]?inf(?:inity)?) ?(%?) ?(?:{_SPREAD}|\((?:{_SPREAD}|{_DECIMAL})\))?[*†]*"
 )
+SEVERAL = re.compile(r"\d+[.,]\d+%? ?/ ?\d")
+"""The start of a cell with a score for each of several metrics."""
+
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
@@ -67,7 +70,7 @@ def _folded(cell: object) -> str:
 
 
 def _number(text: str) -> tuple[float, bool, bool]:
-    if found := _NUMBER.fullmatch(text):
+    if found := _NUMBER.fullmatch(text[1:-1] if text[:1] + text[-1:] == "()" else text):
         return float(found[1].replace(",", ".")), bool(found[2]), False
     return np.nan, False, text not in MISSING
 

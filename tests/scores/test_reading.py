@@ -114,3 +114,9 @@ def test_every_cell_of_a_public_file_is_read_with_no_options(mirror, pattern, ho
 def test_the_pivots_of_the_xnli_matrix_are_its_task_languages():
     frame = read_scores("xnli-15").frame.set_index(["mix", "target"])
     assert frame.loc[("ara_Arab", "bul_Cyrl"), "score"] == pytest.approx(0.6924, abs=1e-4)
+
+
+def test_files_named_after_their_models_are_one_task(save):
+    names = [(task, model) for task in ("xnli", "xcopa") for model in ("wren", "heron")]
+    files = [save(f"model,en\n{model},50", f"{task}_{model}.csv") for task, model in names]
+    assert list(read_scores(files).metrics) == ["xcopa", "xnli"]

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,19 @@ WORKBOOKS = (".xlsx", ".xlsm")
 
 _SEPARATORS = "\t;|,"
 _RULE = re.compile(r"(?=.*\|)(?=.*-)[-:|+ \t]+")
+_DASHES = re.compile(r"-+(  +-+)+ *")
+_FORMS = {
+    "an HTML table": re.compile(r"^ *<table\b", re.IGNORECASE | re.MULTILINE),
+    "a LaTeX table": re.compile(r"^[^,;\n]{0,99}\\begin\{(tabular|longtable)", re.MULTILINE),
+    "a model card's model-index": re.compile(r"^model-index:", re.MULTILINE),
+}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MARKUP = re.compile(r"\[([^\[\]]*)\]\([^()]*\)|\*\*|`|</?(?:b|u|i|em|strong|ins)>")
+
+
+def stem(path: Path) -> str:
+    """A file's name without its suffixes."""
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 def read_text(path: Path, limit: int = limits.BYTES) -> str:
@@ -43,7 +54,11 @@ def read_text(path: Path, limit: int = limits.BYTES) -> str:
 
 
 def read_grids(path: Path) -> dict[str, pd.DataFrame]:
-    """Each sheet or table of a file by its title: text cells, indexed by row number from 1."""
+    """Each sheet or table of a file by its title: text cells, indexed by row number from 1.
+
+    A grid's `attrs` may have the `headings` and the `caption` above it, and whether its format
+    `merges` cells. An empty one stands for tables in a `form` that is not read.
+    """
     if path.suffix.lower() in WORKBOOKS:
         return _workbook(path)
     text = _COLOUR.sub("", read_text(path))
@@ -53,8 +68,13 @@ def read_grids(path: Path) -> dict[str, pd.DataFrame]:
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8 or as xlsx.")
     head = text[: 2**21].split("\n", 200)[:200]
-    if path.suffix.lower() in (".md", ".markdown") or any(map(_RULE.fullmatch, head)):
-        return dict(_markdown(text, path))
+    is_page = path.suffix.lower() in (".md", ".markdown") or any(map(_RULE.fullmatch, head))
+    forms = [form for form, mark in _FORMS.items() if mark.search(text if is_page else text[:9999])]
+    if is_page or forms:
+        unread = {form: _described(pd.DataFrame(), form=form) for form in forms}
+        return unread | dict(_markdown(text, path))
+    if rule := next(filter(_DASHES.fullmatch, head), None):
+        return {"": _aligned(text, rule, path)}
     return {"": _delimited(text, "\n".join(head), path)}
 
 
@@ -94,19 +114,44 @@ def _widths(text: str, separator: str) -> list[int]:
     return [line.count(separator) + 1 for line in lines]
 
 
+def _aligned(text: str, rule: str, path: Path) -> pd.DataFrame:
+    """The grid of a table whose columns start where the dashes under its header do."""
+    starts = [dashes.start() for dashes in re.finditer("-+", rule)]
+    spans = list(zip(starts, [*starts[1:], None], strict=True))
+    lines = text.split("\n")
+    _check_size(len(lines), len(spans), path)
+    first = max(lines.index(rule), 1)
+    cells = {
+        number: [line[start:end].strip() for start, end in spans] if number >= first else [line]
+        for number, line in enumerate(lines, 1)
+        if line != rule
+    }
+    return _grid(cells, path)
+
+
 def _markdown(text: str, path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each pipe table, under the heading before it."""
-    heading, titles = "", Counter[str]()
+    """Each pipe table, titled by the heading before it, or by a line in bold."""
+    headings: dict[int, str] = {}
+    caption, is_code, titles = "", False, Counter[str]()
     for is_table, block in groupby(enumerate(text.split("\n"), 1), lambda line: "|" in line[1]):
         lines = dict(block)
-        if not is_table:
-            headings = [line.strip("# ") for line in lines.values() if line.startswith("#")]
-            heading = headings[-1] if headings else heading
-        elif any(map(_RULE.fullmatch, lines.values())):
-            cells = {n: _cells(line) for n, line in lines.items() if not _RULE.fullmatch(line)}
+        if is_table and any(map(_RULE.fullmatch, lines.values())):
+            rows = {n: _cells(line) for n, line in lines.items() if not _RULE.fullmatch(line)}
+            *above, heading = list(headings.values()) or [""]
             titles[heading] += 1
             title = heading if titles[heading] == 1 else f"{heading} {titles[heading]}".strip()
-            yield title, _grid(cells, path)
+            facts = {"headings": "\n".join(reversed(above)), "caption": caption, "merges": True}
+            yield title, _described(_grid(rows, path), **facts)
+            caption = ""
+            continue
+        for previous, line in pairwise(["", *map(str.strip, lines.values())]):
+            is_code ^= line.startswith("```")
+            if not is_code and (found := re.fullmatch(r"(#+) *(.*)|\*\*([^*]{1,40})\*\*:?", line)):
+                level, caption = len(found[1] or "#######"), ""
+                headings = {n: heading for n, heading in headings.items() if n < level}
+                headings[level] = (found[2] or found[3] or "").strip("#: ")
+            elif line and not line.startswith("```"):
+                caption = f"{caption[-2000:]} {line}".strip() if previous else line
 
 
 def _cells(line: str) -> list[str]:
@@ -126,7 +171,8 @@ def _workbook(path: Path) -> dict[str, pd.DataFrame]:
         limits.check(unpacked, limits.SLOW_BYTES, "bytes when unpacked", str(path))
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            return {sheet.title: _worksheet(sheet, path) for sheet in workbook.worksheets}
+            sheets = workbook.worksheets
+            return {s.title: _described(_worksheet(s, path), merges=True) for s in sheets}
     except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
         raise InputError(f"{path} is not an xlsx workbook ({error}). Save it again.") from error
 
@@ -145,6 +191,11 @@ def _worksheet(sheet: Any, path: Path) -> pd.DataFrame:
 def _grid(rows: dict[int, list[str]], path: Path) -> pd.DataFrame:
     _check_size(len(rows), max(map(len, rows.values()), default=0), path)
     return pd.DataFrame.from_dict(rows, orient="index").fillna("")
+
+
+def _described(grid: pd.DataFrame, **facts: object) -> pd.DataFrame:
+    grid.attrs.update(facts)
+    return grid
 
 
 def _check_size(rows: int, columns: int, path: Path) -> None:

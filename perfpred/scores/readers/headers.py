@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from perfpred.languages import is_language
 from perfpred.languages.spellings import LONGEST, suggestions
 from perfpred.scores.metrics import names_metric, words
+from perfpred.scores.pairs import is_pair
 
 _LANGUAGE = r"(lang|language|locale)s?( ?(code|id|name))?"
 _SOURCE = r"(pivot|source|src|train|training|from|finetune|ft)"
@@ -53,6 +54,13 @@ ROLES = (*_HEADERS, "ignore")
 VAGUE = {"code", "test", "to", "source", "src", "train", "from"}
 """Headers that have their role only over a column of languages."""
 
+LEVELS = " | "
+"""What stands between the parts of a header that has two rows."""
+
+FEW = 5
+"""Fewer obscure codes than this, with no well-known one among them, may be words or acronyms."""
+
+_LOGGED = re.compile(r"^(?:metrics\.|(?:eval|test|predict|validation)[/_])+")
 _AVERAGES = {"avg", "average", "averages", "mean", "median", "overall", "total", "macro", "micro"}
 _SUMMARIES = {*_AVERAGES, "all", "sum", "max", "std", "stdev", "stddev", "stderr", "count", "rank"}
 _DIFFERENCE = re.compile(r"[\u0394\u2206].*|diff(erence)?|gain|improvement|(transfer )?gap", re.I)
@@ -75,10 +83,22 @@ def role_of(header: str) -> tuple[str, int] | None:
     return None
 
 
+def says_target(header: str) -> bool:
+    """Whether a header says that its languages are the evaluated ones, as `Language` does not."""
+    return role_of(header) in (("target", 0), ("target", 1), ("target", 2))
+
+
+def is_target(spelling: str) -> bool:
+    """Whether a spelling names a language or a translation pair."""
+    return is_language(spelling) or is_pair(spelling)
+
+
 def is_summary(label: str) -> bool:
     """Whether a label in a language's place stands for several: `Avg`, `avg_score`, `all`."""
     parts = words(label)
-    if _DIFFERENCE.fullmatch(label):
+    if _DIFFERENCE.fullmatch(label) or re.fullmatch(
+        r"xx?\W+\w+|\w+\W+xx?|\w+ ?(->|\u2192) ?XX?", label
+    ):
         return True
     return label.lower() in _SUMMARIES or not _AVERAGES.isdisjoint(parts) or parts[:1] == ["all"]
 
@@ -106,7 +126,12 @@ def heading(header: str, meanings: Mapping[str, str]) -> Heading:
         return Heading(header)
     if len(header) > 2 * LONGEST:
         return Heading()
-    text, is_stderr = _STDERR.subn("", re.sub(r" ?[(\[]%[)\]]$| %$", "", header))
+    text, is_stderr = _STDERR.subn("", re.sub(r"( \|)? ?[(\[]%[)\]]$| %$", "", header))
+    text = text.removesuffix(" |")
+    if LEVELS in text:
+        upper, _, lower = text.partition(LEVELS)
+        return replace(_two_levels(upper, lower, meanings), is_stderr=bool(is_stderr))
+    text, is_logged = _LOGGED.subn("", text)  # As a trainer logs it: `eval/sw_accuracy`.
     if role_of(text) and text != "to":
         return Heading()
     if is_summary(text) or text.lower() in _NOT_SCORES or _OTHER_SPREAD.search(text):
@@ -115,11 +140,28 @@ def heading(header: str, meanings: Mapping[str, str]) -> Heading:
     splits = splits[:6] + [(after, before) for before, after in splits[:6]]
     for language, metric in splits:
         starts_metric = names_metric(" ".join(words(metric)[:1])) and not names_metric(language)
-        if starts_metric and (language in meanings or is_language(language)):
+        if starts_metric and (language in meanings or is_target(language)):
             return Heading(language, metric.rstrip(")"), bool(is_stderr))
-    if text in meanings or (is_language(text) and not re.fullmatch("acc(_[a-z]+)?", text.lower())):
+    if is_logged:
+        return Heading()
+    if text in meanings or (is_target(text) and not re.fullmatch("acc(_[a-z]+)?", text.lower())):
         return Heading(text, "", bool(is_stderr))
     return Heading(is_stderr=bool(is_stderr) and not text)
+
+
+def _two_levels(upper: str, lower: str, meanings: Mapping[str, str]) -> Heading:
+    """A language with its metric or task, whichever is on top."""
+    for language, other in ((lower, upper), (upper, lower)):
+        found = heading(language, meanings)
+        if (
+            found.language
+            and not (names_metric(language) and not found.metric)
+            and not is_summary(other)
+        ):
+            return (
+                replace(found, metric=other) if names_metric(other) else replace(found, task=other)
+            )
+    return Heading()
 
 
 def resembles_language(header: str) -> bool:

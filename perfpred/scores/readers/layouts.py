@@ -5,51 +5,45 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from perfpred.errors import InputError
-from perfpred.languages.codes import two_letters
-from perfpred.scores.metrics import is_unnamed, metric_in, names_metric
+import pandas as pd
+
+from perfpred.scores import values
+from perfpred.scores.metrics import is_unnamed, metric_in, names_metric, words
 from perfpred.scores.options import Options
+from perfpred.scores.pairs import is_obscure
 from perfpred.scores.readers import harness, mteb
-from perfpred.scores.readers.documents import is_json, json_table, load_json
-from perfpred.scores.readers.grids import read_grids
-from perfpred.scores.readers.headers import heading, is_summary
+from perfpred.scores.readers.documents import json_table, load_json
+from perfpred.scores.readers.headers import heading, is_summary, says_target
 from perfpred.scores.readers.litmus import is_litmus, read_litmus
 from perfpred.scores.readers.long import read_long
 from perfpred.scores.readers.raw import NotScores, RawTable
 from perfpred.scores.readers.runs import with_amounts
 from perfpred.scores.readers.wide import language_columns, read_wide, task_columns
-from perfpred.scores.rows import listed
+from perfpred.scores.rows import listed, refuse
 
 Found: TypeAlias = RawTable | harness.Result | mteb.TaskResult
 """A table's rows, or a harness's result, which becomes rows only once all files are read."""
 
-_SEVERAL = re.compile(r"\d+[.,]\d+%? ?/ ?\d")
-
-
-def stem(path: Path) -> str:
-    """A file's name without its suffixes."""
-    return Path(path.name.removesuffix(".gz")).stem
-
-
-def read_file(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
-    """What a file holds. Its tables are named after it, or by their titles if it has several."""
-    if is_json(path):
-        tables = {"": _read_json(path, name, options)}
-    else:
-        tables = _read_grids(path, name, options, notes)
-    return [
-        replace(each, name=title if len(tables) > 1 else str(path.parent / stem(path)))
-        if isinstance(each, RawTable)
-        else each
-        for title, found in tables.items()
-        for each in found
-    ]
+# The headers of what perfpred writes: predictions, plans, errors and ranks.
+_OWN_OUTPUTS = [
+    {"predicted", "lower", "upper"},
+    {"predicted", "basis"},
+    {"predicted", "predictor"},
+    {"predicted", "rank"},
+    {"after", "basis"},
+    {"baseline_mae"},
+    {"average_rank"},
+    {"average rank (lower is better)"},
+]
+_SLASHED = re.compile(r"[\w+-]+(?: ?/ ?[\w+-]+)+")
 
 
 def read_table(table: RawTable, options: Options) -> list[Found]:
     """What a table holds: predictions and gold, or scores, wide if languages head its columns."""
     if table.body.empty:
         raise NotScores(f"{table.name} has no rows under its header. Add the scores.")
+    if any(own <= {header.lower() for header in table.headers} for own in _OWN_OUTPUTS):
+        raise NotScores(f"{table.name} holds perfpred's own answers. Give measured scores.")
     roles = _with_score(table, table.roles(options), options)
     if "score" not in roles and (
         examples := harness.read_predictions(table.frame, Path(table.name))
@@ -64,15 +58,17 @@ def read_table(table: RawTable, options: Options) -> list[Found]:
     if _is_wide(table, roles, list(found), labels, options):
         return [read_wide(table, roles, found, options)]
     if not labels:
-        _check_numbers(table, options)
         raise NotScores(
             f"{table.name}: no languages among the headers ({listed(filter(None, table.headers))}) "
             "or down a column. Head the columns target and score, or use --column target=NAME."
         )
-    return [read_long(table, roles | {"target": labels}, options)]
+    return [
+        read_long(table, roles | {"target": _once_each(table, roles, labels, options)}, options)
+    ]
 
 
-def _read_json(path: Path, name: str, options: Options) -> list[Found]:
+def read_json(path: Path, name: str, options: Options) -> list[Found]:
+    """What a JSON file holds."""
     if unparsed := mteb.unwanted(path, options):
         return [unparsed]
     if path.name == "model_meta.json":
@@ -84,38 +80,50 @@ def _read_json(path: Path, name: str, options: Options) -> list[Found]:
         return [*results]
     if is_litmus(value):
         return [read_litmus(value, name, options)]
-    return _read_titled(json_table(value, name), options)
+    return read_titled(json_table(value, name), options)
 
 
-def _read_grids(
-    path: Path, name: str, options: Options, notes: list[str]
-) -> dict[str, list[Found]]:
-    grids = read_grids(path)
-    tables, refusals = {}, {}
-    for title, grid in grids.items():
-        where = f"{name} [{title}]" if len(grids) > 1 else name
-        try:
-            tables[title] = _read_titled(RawTable.from_grid(grid, where, options), options, title)
-        except NotScores as error:
-            refusals[title] = error
-    if not tables:
-        raise next(iter(refusals.values()), NotScores(f"{name} holds no table."))
-    if refusals:
-        notes.append(f"Left out tables of {name} that hold no scores: {listed(refusals)}.")
-    return tables
-
-
-def _read_titled(table: RawTable, options: Options, title: str = "") -> list[Found]:
-    """What a file's table holds. Where only its title or name says `WER`, that is the metric."""
+def read_titled(
+    table: RawTable, options: Options, title: str = "", headings: str = ""
+) -> list[Found]:
+    """What a file's table holds. Where no column names the metric, the nearest words may."""
     found = read_table(table, options)
     rows = found[0]
-    cost = metric_in(f"{title} {table.title} {table.headers[0]} {Path(table.name).name}")
-    if not cost or options.metric or not isinstance(rows, RawTable):
+    if not isinstance(rows, RawTable):
         return found
-    if "metric" in rows.frame and not all(map(is_unnamed, rows.frame["metric"].unique())):
-        return found
-    note = f"Took the metric from the title or name of {table.name}; --metric names another."
-    return [replace(rows, frame=rows.frame.assign(metric=cost), notes=(*rows.notes, note))]
+    around = [table.headers[0], title, table.title, *headings.split("\n"), Path(table.name).name]
+    frame, notes = rows.frame, rows.notes
+    is_named = "metric" in frame and not all(map(is_unnamed, frame["metric"].unique()))
+    if table.has_several:
+        named = (name for text in around for name in _SLASHED.findall(text[:2000]))
+        name = next((name for name in named if all(map(names_metric, name.split("/")))), "")
+        frame = _one_score_each(frame if is_named else frame.assign(metric=name))
+    elif not is_named and not options.metric and (metric := metric_in(*around)):
+        frame = frame.assign(metric=metric)
+        notes += (
+            f"Took the metric from the title or name of {table.name}; --metric names another.",
+        )
+    return [replace(rows, frame=frame, notes=notes)]
+
+
+def _one_score_each(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with `83.5 / 72.2` under `F1 / EM` as a row for each."""
+    cells = rows["score"].astype(object).map(values.tidy)
+    rows = rows.assign(
+        score=[cell.split("/") if values.SEVERAL.match(cell) else [cell] for cell in cells],
+        metric=[re.split(" ?/ ?", name) for name in rows["metric"]],
+    )
+    is_missing = cells.str.fullmatch(r"[\W_]*|[nN]/?[aA]")
+    refuse(
+        rows,
+        (rows["score"].str.len() != rows["metric"].str.len()) & ~is_missing,
+        lambda row: (
+            f"{cells[row.name][:40]!r} is not one score for each metric. Name the metrics in the "
+            "header or title, as in 'F1 / EM', or give each a column, as in 'en_f1'."
+        ),
+    )
+    missing = rows[is_missing].assign(score="", metric="")
+    return pd.concat([rows[~is_missing].explode(["score", "metric"]), missing], ignore_index=True)
 
 
 def _with_score(
@@ -135,17 +143,6 @@ def _is_bare_metric(header: str, options: Options) -> bool:
     return names_metric(header) and not (
         heading(header, options.languages).language or is_summary(header)
     )
-
-
-def _check_numbers(table: RawTable, options: Options) -> None:
-    """Refuse a table whose languages head cells such as `83.5 / 72.2`."""
-    for column, header in enumerate(table.headers):
-        cells = table.text(column) if heading(header, options.languages).language else []
-        if several := next((cell for cell in cells if _SEVERAL.match(cell)), None):
-            raise InputError(
-                f"{table.name}, column {header!r}: {several[:40]!r} is not one score. Keep one "
-                f"number in each cell, or give each metric a column, as in '{header}_f1'."
-            )
 
 
 def _is_wide(
@@ -170,7 +167,7 @@ def _is_wide(
 def _are_acronyms(table: RawTable, found: list[int], labels: int) -> bool:
     """Whether all headers are like `NER` and `pos`: codes of small languages that no row names."""
     headers = {table.headers[column].lower() for column in found}
-    small = all(len(header) == 3 and two_letters(header) == header for header in headers)
+    small = all(len(header) == 3 and is_obscure(header) for header in headers)
     return small and headers.isdisjoint(name.lower() for name in table.text(labels).unique())
 
 
@@ -178,4 +175,17 @@ def _language_labels(table: RawTable, roles: dict[str, list[int]], options: Opti
     """The columns without a role that mostly hold languages."""
     taken = {column for columns in roles.values() for column in columns}
     free = [c for c in range(len(table.headers)) if c not in taken and table.is_text(c)]
+    free = [c for c in free if not {"country", "region"} & {*words(table.headers[c])}]
     return [column for column in free if table.holds_languages(column, options.languages)]
+
+
+def _once_each(
+    table: RawTable, roles: dict[str, list[int]], labels: list[int], options: Options
+) -> list[int]:
+    """Of several columns of languages, the only one that has each language once in a run."""
+    if "target" in options.columns or any(says_target(table.headers[c]) for c in labels):
+        return labels
+    columns = list(dict.fromkeys([*labels, *_language_labels(table, roles, options)]))
+    run = [c for role in ("model", "task", "pivot", "mix", "metric") for c in roles.get(role, [])]
+    once = [c for c in columns if len(columns) > 1 and not table.body.duplicated([*run, c]).any()]
+    return once if len(once) == 1 else labels

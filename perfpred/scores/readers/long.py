@@ -10,7 +10,7 @@ from perfpred.errors import InputError
 from perfpred.scores.keys import convert
 from perfpred.scores.metrics import is_unnamed, names_metric, words
 from perfpred.scores.options import Options
-from perfpred.scores.readers.headers import is_summary, is_summary_row
+from perfpred.scores.readers.headers import LEVELS, is_summary, is_summary_row
 from perfpred.scores.readers.raw import NotScores, RawTable
 from perfpred.scores.readers.runs import (
     check_pivots,
@@ -104,7 +104,13 @@ def _score_columns(
     measured = [c for c in numeric if names_metric(headers[c])]
     asked = [c for c in numeric if options.metric and words(headers[c]) == words(options.metric)]
     plain = None if asked and "score" not in options.columns else roles.get("score")
-    columns = plain or asked or (numeric if options.rows else measured) or numeric
+    # `Accuracy` is the score beside `Accuracy level`.
+    bare = [
+        c
+        for c in measured
+        if all({*words(headers[c])} < {*words(headers[o])} for o in measured if o != c)
+    ]
+    columns = plain or asked or (numeric if options.rows else bare or measured) or numeric
     if not columns:
         raise NotScores(f"{table.name} has no column of scores. Name it with --column score=NAME.")
     if (
@@ -120,7 +126,11 @@ def _score_columns(
 
     role = "task" if "model" in roles else "model"
     stems = {c: re.sub(r" (?=\w+$)", "_", headers[c]).rpartition("_") for c in columns}
-    if len({stem[2] for stem in stems.values()}) == 1 and names_metric(stems[columns[0]][2]):
+    if any(LEVELS in headers[c] for c in columns):
+        levels = {c: sorted(headers[c].split(LEVELS), key=names_metric) for c in columns}
+        names = {c: {role: parts[0], "metric": parts[-1]} for c, parts in levels.items()}
+        ambiguous = columns != measured or any(len(parts) != 2 for parts in levels.values())
+    elif len({stem[2] for stem in stems.values()}) == 1 and names_metric(stems[columns[0]][2]):
         splits = {"dev", "test", "train", "val", "valid", "validation", "eval", ""}
         names = {c: {role: stem[0], "metric": stem[2]} for c, stem in stems.items()}
         ambiguous = any(stem[0].lower() in splits for stem in stems.values())

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError
+from perfpred.scores import values
 from perfpred.scores.metrics import words
 from perfpred.scores.options import Options
+from perfpred.scores.pairs import is_obscure
 from perfpred.scores.readers.harness import split_task_names
 from perfpred.scores.readers.headers import (
+    FEW,
     Heading,
     heading,
     is_summary,
@@ -52,7 +55,42 @@ def language_columns(
     # A column of words is not a language's, unless it is a faulty one among the others.
     scored = [column for column in found if not table.is_text(column)]
     span = range(scored[0], scored[-1] + 1) if scored else ()
-    return {column: parts for column, parts in found.items() if column in span}
+    found = {column: parts for column, parts in found.items() if column in span}
+    return {} if _are_words(table, found, options) else found
+
+
+def _are_words(table: RawTable, found: dict[int, Heading], options: Options) -> bool:
+    """Whether a few headers only look like obscure codes: `RTE`, or `arc` beside `mmlu`."""
+    codes = {parts.language for parts in found.values()}
+    if len(codes) >= FEW or not all(is_obscure(c) and c not in options.languages for c in codes):
+        return False
+    others = [
+        h for c, h in enumerate(table.headers) if c not in found and h and table.is_numeric(c)
+    ]
+    return all(map(str.isupper, codes)) or sum(not is_summary(h) for h in others) > len(found)
+
+
+def _check_counts(table: RawTable, found: dict[int, Heading], options: Options) -> None:
+    """Refuse an outer column, such as `lg`, that has whole numbers where the others have scores.
+
+    The last one may be a weak language's, so it is refused only if it is far from the others.
+    """
+    if len(found) < 3 or len(table.body) < 2:
+        return
+    cells = table.body[sorted(found)].head(20).to_numpy(object)
+    scores = values.numbers(pd.Series(cells.ravel()))["value"].to_numpy().reshape(cells.shape)
+    for side, column in ((0, min(found)), (-1, max(found))):
+        header, own, rest = table.headers[column], scores[:, side], np.delete(scores, side, axis=1)
+        if len(header) > 3 or header.lower() in ("en", "eng") or header in options.languages:
+            continue
+        is_whole = all(values.tidy(cell).isdigit() for cell in cells[:, side]) and own.max() > 1
+        if not is_whole or (rest % 1 > 0).mean() < 0.75:
+            continue
+        if side == 0 or own.min() < np.nanmin(rest) / 4 or own.max() > 1.2 * np.nanmax(rest):
+            raise InputError(
+                f"{table.name}: the column {header!r} has only whole numbers, and may be a count. "
+                f"Give --column ignore={header}, or --language {header}={header} for the language."
+            )
 
 
 def task_columns(table: RawTable) -> dict[int, Heading]:
@@ -71,6 +109,7 @@ def read_wide(
 ) -> RawTable:
     """The rows of a table with the language columns `found`."""
     roles = {role: kept for role, c in roles.items() if (kept := [i for i in c if i not in found])}
+    _check_counts(table, found, options)
     roles, orientation = _orient(table, roles, found, options)
     check_unambiguous(table, roles, options.columns)
     runs, used = run_columns(table, roles)
@@ -117,7 +156,13 @@ def _orient(
     spoken_for = {c for role, columns in roles.items() if role != "target" for c in columns}
     free = [c for c in range(len(table.headers)) if c not in found and c not in spoken_for]
     texts = [c for c in free if table.is_text(c) and (c < min(found) or not spoken_for)]
-    if not spoken_for and 0 in free and not table.is_index(0) and not _is_slip(table, 0):
+    if (
+        len(table.body) > 1
+        and not spoken_for
+        and 0 in free
+        and not table.is_index(0)
+        and not _is_slip(table, 0)
+    ):
         texts += [] if is_summary(table.headers[0]) else [0]
     labels = next(iter(roles.get("pivot") or roles.get("target") or texts), None)
     if labels is None or "mix" in roles:
@@ -165,7 +210,9 @@ def _melt(
     across["column"] = [table.headers[column] for column in scored]
     for name in ("metric", "task"):
         if any(labels := [getattr(parts, name) for parts in scored.values()]):
-            across[name] = labels
+            across["model" if name == "task" in runs and "model" not in runs else name] = labels
+    if "task" in across and "task" in runs:
+        raise InputError(f"{table.name} names tasks in both its header and a column. Keep one.")
     for name, labels in across.items():
         rows[name] = pd.Categorical(labels).take(np.tile(np.arange(len(scored)), len(runs)))
     rows["score"] = cells[:, list(scored)].ravel()

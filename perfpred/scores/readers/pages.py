@@ -1,0 +1,169 @@
+"""Read the tables of a README, workbook or text file that hold scores, and list the others."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from perfpred.errors import InputError, unknown
+from perfpred.scores import values
+from perfpred.scores.merging import overlap
+from perfpred.scores.metrics import known, names_metric, words
+from perfpred.scores.options import Options, as_list
+from perfpred.scores.readers.bounds import find_table, split_grid
+from perfpred.scores.readers.grids import read_grids, stem
+from perfpred.scores.readers.headers import is_target
+from perfpred.scores.readers.layouts import Found, read_titled
+from perfpred.scores.readers.raw import NotScores, RawTable
+from perfpred.scores.rows import listed
+
+_RESULTS = re.compile(r"\b(results?|scores?|performance|evaluation|leaderboard|benchmarks?)\b")
+_STATISTICS = re.compile(
+    r"\b(sizes?|counts?|lengths?|number of|stat(istic)?s|tokens|words|sentences|examples|samples|"
+    r"speakers|hours|(run)?time|latency|speed|costs?|fertility|(pre ?)?training data|corpus)\b"
+)
+_SETTINGS = {"bs", "id", "min", "ms", "no"}
+"""Abbreviations that are also codes."""
+_MODEL_SIZE = re.compile(
+    r"\(?\b(\d[\d.]*[BM]|(?:tiny|small|base|medium|large)(?= models?\b))\b(?: models?\b)?\)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class _Read:
+    """A table as `written` and as read. It is `sure` if its own words say that it has scores."""
+
+    title: str
+    written: RawTable
+    found: list[Found]
+    sure: bool
+
+    @property
+    def rows(self) -> list[RawTable]:
+        return [each for each in self.found if isinstance(each, RawTable)]
+
+    @property
+    def models(self) -> set[str]:
+        return {
+            name for rows in self.rows for name in pd.unique(pd.Series(rows.frame.get("model")))
+        }
+
+
+def read_page(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
+    """What a file holds. If that is several tables of scores, each is named by its title."""
+    grids = {
+        f"{title} {subtitle}".strip(): part
+        for title, grid in read_grids(path).items()
+        for subtitle, part in split_grid(grid)
+    }
+    asked = _asked(list(grids), options)
+    tables: list[_Read] = []
+    left: dict[str, InputError] = {}
+    for title, grid in grids.items():
+        where = f"{name} [{title}]" if len(grids) > 1 and title else name
+        try:
+            if asked and title not in asked:
+                raise NotScores(f"{where} was not asked for.")
+            if grid is None:
+                raise NotScores(f"{where} has no header. Give it one.")
+            if form := grid.attrs.get("form"):
+                raise NotScores(f"{name} has {form}, which is not read. Save the table as CSV.")
+            table = find_table(grid, where, options)
+            if asked or not (len(grids) > 1 or title):
+                tables.append(_Read(title, table, read_titled(table, options, title), True))
+            else:
+                tables.append(
+                    _judge(table, title, grid.attrs.get("headings", ""), len(grids) > 1, options)
+                )
+        except NotScores as error:
+            left[title] = error
+    # Beside a table that surely has scores, another must be about the same models.
+    if models := [table.models for table in tables if table.sure]:
+        others = [t for t in tables if not t.sure and t.models.isdisjoint(set().union(*models))]
+        left |= {table.title: NotScores() for table in others}
+        tables = [table for table in tables if table.title not in left]
+    if not tables:
+        refusals = [left[title] for title in asked or left]
+        raise max(
+            refusals,
+            key=lambda e: "--only-table" in str(e),
+            default=NotScores(f"{name} holds no table."),
+        )
+    if left:
+        why = "as asked" if asked else "that hold no scores"
+        titles = listed((title or "the first" for title in grids if title in left), 30)
+        notes.append(f"Left out tables of {name} {why}: {titles}. --only-table chooses.")
+    own = str(path.parent / stem(path))
+    if len(tables) == 1:
+        return [replace(e, name=own) if isinstance(e, RawTable) else e for e in tables[0].found]
+    return _named(tables, own)
+
+
+def _asked(titles: list[str], options: Options) -> list[str]:
+    """The titles that the options choose; none if they leave this file alone."""
+    wanted = {title.casefold(): title for title in as_list(options.only_table)}
+    asked = [title for title in titles if title.casefold() in wanted]
+    if wanted and not asked and len(titles) > 1:
+        raise unknown("table", next(iter(wanted.values())), titles)
+    return asked
+
+
+def _judge(table: RawTable, title: str, headings: str, several: bool, options: Options) -> _Read:
+    """Read a table that has a title or company; `NotScores` if it shows that it has none."""
+    caption = table.title if len(words(table.title)) <= 10 else ""
+    own = " ".join(words(f"{title} {caption} {table.headers[0]}"))
+    roles = table.roles(options)
+    told = names_metric(own) or any(map(names_metric, table.headers)) or "score" in roles
+    has_runs = bool({"model", "pivot", "mix"} & roles.keys()) or "model" in words(table.headers[0])
+    refusal = NotScores(f"{table.name} seems to hold no scores. --only-table {title!r} reads it.")
+    if _STATISTICS.search(own) and not (told or _RESULTS.search(own) or (has_runs and not several)):
+        raise refusal
+    if several and not any(map(table.is_numeric, table.body)):
+        raise refusal
+    try:
+        found = read_titled(table, options, title, headings)
+    except InputError as error:
+        if several and not (told or has_runs or _RESULTS.search(own)):
+            raise NotScores(*error.args) from error
+        raise
+    if not several or not isinstance(rows := found[0], RawTable):
+        return _Read(title, table, found, True)
+    scores = values.numbers(rows.frame["score"])["value"].dropna()
+    metrics = [name for name in pd.unique(pd.Series(rows.frame.get("metric"))) if name]
+    are_counts = scores.mod(1).eq(0).all() and scores.max() > 100 and not any(map(known, metrics))
+    targets = rows.frame["target"].unique()[:200]
+    real = [t for t in targets if t in options.languages or (is_target(t) and t not in _SETTINGS)]
+    if are_counts or len(real) < len(targets) / 2:
+        raise refusal
+    return _Read(title, table, found, told or (has_runs and not metrics))
+
+
+def _named(tables: list[_Read], name: str) -> list[Found]:
+    """Each table under its title, or under that of the one which it continues.
+
+    Tables for models of different sizes, as `1B Model` and `9B Model`, are of one task.
+    """
+    sizes = [_MODEL_SIZE.search(f"{t.written.headers[0]}\n{t.title}") for t in tables]
+    sized = [table.models for table, size in zip(tables, sizes, strict=True) if size]
+    differ = len({size[1].lower() for size in sizes if size}) > 1
+    clash = differ and sum(map(len, sized)) > len(set().union(*sized))
+    found: list[Found] = []
+    groups: dict[tuple[str, str], list[RawTable]] = {}
+    for table, size in zip(tables, sizes, strict=True):
+        found += [each for each in table.found if not isinstance(each, RawTable)]
+        title, corner = table.title or table.written.title, table.written.headers[0]
+        if size and differ:
+            title, corner = (_MODEL_SIZE.sub("", text).strip() for text in (title, corner))
+        for rows in table.rows:
+            if size and clash and "model" in rows.frame:
+                models = rows.frame["model"].astype(str) + f" {size[1]}"
+                rows = replace(rows, frame=rows.frame.assign(model=models))
+            key = (re.sub(r"(^| )\d{1,2}$", "", title), corner)
+            group = groups.get(key, []) if not table.written.title or size else []
+            continues = group and not overlap([*group, rows])
+            rows = replace(rows, name=group[0].name if continues else title or name)
+            groups[key] = [*group, rows] if continues else [rows]
+            found.append(rows)
+    return found
