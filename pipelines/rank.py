@@ -19,7 +19,7 @@ def main(job: Job) -> None:
     job = replace(job, asked=job.params.rank.scores) if job.is_default else job
     with job.run():
         ranking = rank(job.table, seed=job.params.seed, **settings)
-        click.echo(f"{ranking.to_text()}\n{ranking.verdict}")
+        click.echo(f"{ranking.to_text()}\n{ranking.direction}\n{ranking.verdict}")
         describe(job.table)
         log_scores(job.table)
         log_ranking(ranking)

@@ -132,6 +132,10 @@ def _as_json(ranking: Ranking, by: str) -> dict[str, Any]:
     return {
         "ranking": ranking.overall,
         "lower_is_better": True,
+        "metrics": [
+            {"task": task, "metric": metric.name, "higher_is_better": metric.higher_is_better}
+            for task, metric in ranking.metrics.items()
+        ],
         "verdict": ranking.verdict,
         "friedman": ranking.friedman and asdict(ranking.friedman),
         **{name: getattr(ranking, name) for name in facts + tables},
@@ -152,4 +156,4 @@ def _remarks(ranking: Ranking) -> list[str]:
     if test := ranking.friedman:
         p_value = f"= {test.p_value:.2g}" if test.p_value > 1e-10 else "< 1e-10"
         remarks.append(f"Friedman's test that all models are alike: p {p_value}.")
-    return [*remarks, ranking.verdict]
+    return [*remarks, ranking.direction, ranking.verdict]

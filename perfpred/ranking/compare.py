@@ -12,6 +12,7 @@ import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.ranking.averages import average_ranks
+from perfpred.ranking.blocks import Array, BlockDesign, Ties, Weigh
 from perfpred.ranking.cells import (
     by_recipe,
     fill_in,
@@ -19,7 +20,6 @@ from perfpred.ranking.cells import (
     select,
     training_order,
 )
-from perfpred.ranking.grid import Array, Grid, Ties, Weigh
 from perfpred.ranking.result import Ranking
 from perfpred.ranking.significance import compare_pairs, friedman
 from perfpred.scores import ScoreTable, Source, read_scores
@@ -63,7 +63,7 @@ def rank(
     """
     _check_options(ties, weigh, checkpoints, confidence)
     table = read_scores(scores)
-    if any(m.higher_is_better and m.name.lower() == "score" for m in table.metrics.values()):
+    if any(m.higher_is_better and m.name == "score" for m in table.metrics.values()):
         log.info("No metric is named, so higher scores win; --lower-is-better turns that.")
     cells = select(table, at)
     if fill:
@@ -74,17 +74,17 @@ def rank(
             raise no_checkpoints()
         if plain := sorted(set(cells["model"].drop(recipes.index))):
             log.info("Left out, for having no checkpoint: %s.", listed(plain))
-    whole = Grid.from_cells(recipes if checkpoints == "together" else cells, table.metrics)
-    grid = _shared(whole, table)
+    whole = BlockDesign.from_cells(recipes if checkpoints == "together" else cells, table.metrics)
+    design = _shared(whole, table)
 
     average = partial(average_ranks, ties=ties, weigh=weigh, confidence=confidence, seed=seed)
-    overall, ranks = average(grid)
+    overall, ranks = average(design)
     overall = overall.assign(
-        covered=(~np.isnan(whole.measured)).sum(axis=0), predicted=grid.predicted.sum(axis=0)
+        covered=(~np.isnan(whole.measured)).sum(axis=0), predicted=design.predicted.sum(axis=0)
     )
-    ranked = _ranked_cells(grid, ranks, table, groups or {})
+    ranked = _ranked_cells(design, ranks, table, groups or {})
     if normalise:
-        ranked["normalised"] = _normalised(ranked, grid.scores.ravel(), table, choices or {})
+        ranked["normalised"] = _normalised(ranked, design.scores.ravel(), table, choices or {})
         per_unit = ["model", "language"] if weigh == "languages" else ["model"]
         means = ranked.groupby(per_unit)["normalised"].mean().groupby("model").mean()
         overall["normalised"] = overall["model"].map(means)
@@ -92,16 +92,17 @@ def rank(
     return Ranking(
         overall=overall,
         cells=ranked,
-        pairs=compare_pairs(grid, list(overall["model"]), weigh, 1 - confidence),
+        pairs=compare_pairs(design, list(overall["model"]), weigh, 1 - confidence),
         by_checkpoint=_over_training(recipes, table, average),
-        friedman=friedman(grid, weigh),
-        observations=len(grid),
+        friedman=friedman(design, weigh),
+        observations=len(design),
         possible=len(whole),
         ties=ties,
         weigh=weigh,
         confidence=confidence,
         seed=seed,
         data=table.hash,
+        metrics={task: table.metrics[task] for task in design.observations["task"].unique()},
     )
 
 
@@ -118,43 +119,43 @@ def _check_options(ties: str, weigh: str, checkpoints: str, confidence: float) -
         raise InputError(f"The confidence must be from 0.5 to below 1, as 0.95, not {confidence}.")
 
 
-def _shared(whole: Grid, table: ScoreTable) -> Grid:
+def _shared(whole: BlockDesign, table: ScoreTable) -> BlockDesign:
     if len(whole.models) < 2:
         raise InputError(
             f"Ranking needs at least two models, and {table.name} gives only "
             f"{whole.models[0] or 'one'}. Add other models' scores."
         )
-    grid = whole.shared()
-    if len(grid) < len(whole):
+    design = whole.shared()
+    if len(design) < len(whole):
         counts = pd.Series((~np.isnan(whole.scores)).sum(axis=0), whole.models).nsmallest(3)
         fewest = ", ".join(f"{model} has {n:,}" for model, n in counts[counts < len(whole)].items())
         remedy = (
             "Choose models with --only-model, or predict a task's missing languages with --fill."
         )
-        if not len(grid):
+        if not len(design):
             raise InputError(
                 f"The models share no task and language. Of {len(whole):,}, {fewest}. {remedy}"
             )
         log.info(
-            f"The models share {len(grid):,} of {len(whole):,} observations: {fewest}. {remedy}"
+            f"The models share {len(design):,} of {len(whole):,} observations: {fewest}. {remedy}"
         )
-    return grid
+    return design
 
 
 def _ranked_cells(
-    grid: Grid, ranks: Array, table: ScoreTable, groups: Mapping[str, str]
+    design: BlockDesign, ranks: Array, table: ScoreTable, groups: Mapping[str, str]
 ) -> pd.DataFrame:
-    rows = grid.observations
+    rows = design.observations
     named = _per_task(groups, table)
     group = {task: named.get(task) or re.split(r":| \(", task)[0] for task in table.metrics}
     rows = rows.assign(target=rows["target"].map(table.labels), group=rows["task"].map(group))
     mixes = {mix: spell_mix(mix, table.labels) for mix in table.mixes}
     rows = rows.assign(mix=rows["mix"].map(mixes)).rename(columns={"target": "language"})
-    rows = rows.merge(pd.DataFrame({"model": grid.models}), "cross")
+    rows = rows.merge(pd.DataFrame({"model": design.models}), "cross")
     return rows.assign(
-        score=table.to_user(pd.Series(grid.scores.ravel()), rows["task"]).round(10),
+        score=table.to_user(pd.Series(design.scores.ravel()), rows["task"]).round(10),
         rank=ranks.ravel(),
-        predicted=grid.predicted.ravel(),
+        predicted=design.predicted.ravel(),
     )
 
 
@@ -191,15 +192,17 @@ def _best_first(overall: pd.DataFrame) -> pd.DataFrame:
 
 
 def _over_training(
-    recipes: pd.DataFrame, table: ScoreTable, average: Callable[[Grid], tuple[pd.DataFrame, Array]]
+    recipes: pd.DataFrame,
+    table: ScoreTable,
+    average: Callable[[BlockDesign], tuple[pd.DataFrame, Array]],
 ) -> pd.DataFrame:
     """The recipes' average ranks at each checkpoint that all of them share observations at."""
     columns = ["checkpoint", "model", "average_rank", "lower", "upper", "observations", "predicted"]
     frames = []
     if recipes["model"].nunique() > 1:
-        grid = Grid.from_cells(recipes, table.metrics).shared()
-        for checkpoint in sorted(grid.observations["checkpoint"].unique(), key=training_order):
-            part = grid.take(grid.observations["checkpoint"] == checkpoint)
+        design = BlockDesign.from_cells(recipes, table.metrics).shared()
+        for checkpoint in sorted(design.observations["checkpoint"].unique(), key=training_order):
+            part = design.take(design.observations["checkpoint"] == checkpoint)
             frame = average(part)[0].assign(
                 checkpoint=checkpoint, observations=len(part), predicted=part.predicted.sum(axis=0)
             )

@@ -1,7 +1,10 @@
 """A ranking, and its tables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +14,8 @@ from perfpred.files import write_csv, write_text
 from perfpred.outputs import RANKING
 from perfpred.ranking.export import to_latex, to_markdown, to_text
 from perfpred.ranking.significance import Friedman, find_cliques
+from perfpred.scores import Metric
+from perfpred.scores.rows import listed
 
 VIEWS = {
     "overall": "overall",
@@ -36,7 +41,8 @@ class Ranking:
       `p_value`, `p_holm` and `significant`.
     - `by_checkpoint`: as `by_language`, with intervals, for the recipes in training order.
 
-    On request, tables of ranks also have `normalised`. `data` is the score table's hash.
+    On request, tables of ranks also have `normalised`. `data` is the score table's hash, and
+    `metrics` has the metric of each ranked task.
     """
 
     overall: pd.DataFrame
@@ -51,6 +57,7 @@ class Ranking:
     confidence: float
     seed: int
     data: str
+    metrics: Mapping[str, Metric] = field(repr=False)
 
     @cached_property
     def by_language(self) -> pd.DataFrame:
@@ -66,6 +73,16 @@ class Ranking:
     def cliques(self) -> list[list[str]]:
         """The runs of neighbouring models that the tests cannot tell apart."""
         return find_cliques(list(self.overall["model"]), self.pairs)
+
+    @property
+    def direction(self) -> str:
+        """A sentence on which way each metric was ranked."""
+        ways = sorted({(metric.direction, metric.name) for metric in self.metrics.values()})
+        parts = (
+            f"{way} for {listed(name for _, name in names)}"
+            for way, names in groupby(ways, itemgetter(0))
+        )
+        return f"In the scores, {'; '.join(parts)}."
 
     @property
     def verdict(self) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from perfpred.ranking.grid import Array, Grid, Weigh, rank_rows
+from perfpred.ranking.blocks import Array, BlockDesign, Weigh, rank_rows
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,12 @@ class Friedman:
     units: int
 
 
-def friedman(grid: Grid, weigh: Weigh) -> Friedman | None:
+def friedman(design: BlockDesign, weigh: Weigh) -> Friedman | None:
     """The test on what every model was run on. It needs three models and two units."""
-    grid = grid.take(~np.isnan(grid.measured).any(axis=1))
-    if len(grid.models) < 3 or not len(grid):
+    design = design.take(~np.isnan(design.measured).any(axis=1))
+    if len(design.models) < 3 or not len(design):
         return None
-    ranks = (grid.pooling(weigh) @ rank_rows(grid.measured, grid.order, "average")).round(9)
+    ranks = (design.pooling(weigh) @ rank_rows(design.measured, design.order, "average")).round(9)
     if len(ranks) < 2:
         return None
     if not np.ptp(ranks, axis=1).any():
@@ -32,14 +32,16 @@ def friedman(grid: Grid, weigh: Weigh) -> Friedman | None:
     return Friedman(float(statistic), float(p_value), len(ranks))
 
 
-def compare_pairs(grid: Grid, order: list[str], weigh: Weigh, alpha: float) -> pd.DataFrame:
+def compare_pairs(
+    design: BlockDesign, order: list[str], weigh: Weigh, alpha: float
+) -> pd.DataFrame:
     """An exact sign test for each pair of models in `order`, with Holm's correction.
 
     The sign test needs no common scale across tasks and, unlike tests on mean ranks, its evidence
     on two models does not depend on the others (Benavoli, Corani and Mangili 2016).
     """
-    merits = grid.measured[:, pd.Index(grid.models).get_indexer(order)]
-    pooling = grid.pooling(weigh)
+    merits = design.measured[:, pd.Index(design.models).get_indexer(order)]
+    pooling = design.pooling(weigh)
     counts = []
     for i in range(len(order) - 1):
         signs = np.nan_to_num(np.sign(merits[:, [i]] - merits[:, i + 1 :]))

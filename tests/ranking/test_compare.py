@@ -160,3 +160,12 @@ def test_the_default_is_the_bundled_harness_output():
     ranking = rank()
     assert (len(ranking.overall), ranking.observations) == (4, 8)
     assert ranking.data == read_scores("sib200/llms").hash
+
+
+def test_an_unknown_metric_needs_its_direction(suite):
+    scores = {"A": [0.1, 0.2], "B": [0.3, 0.4]}
+    with pytest.raises(InputError, match=r"'harm' .* --lower-is-better"):
+        rank(suite(scores, metric="harm"))
+    ranking = rank(suite(scores, metric="harm", higher_is_better=False))
+    assert ranking.overall["model"][0] == "A"
+    assert ranking.direction == "In the scores, lower is better for harm."

@@ -30,8 +30,8 @@ predictions one way. Independent errors would cancel out in the average rank, as
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
-    """A row per observation and a column per model.
+class BlockDesign:
+    """A row per observation, which is a block in Friedman's sense, and a column per model.
 
     `scores` is missing where a model has none, and `spread` wherever a score is not predicted.
     `order` is each score's place in the input. `signs` is 1 where higher is better, else -1.
@@ -45,7 +45,7 @@ class Grid:
     signs: Array
 
     @classmethod
-    def from_cells(cls, cells: pd.DataFrame, metrics: Mapping[str, Metric]) -> "Grid":
+    def from_cells(cls, cells: pd.DataFrame, metrics: Mapping[str, Metric]) -> "BlockDesign":
         """Lay out the cells, with observations and models sorted."""
         wide = cells.pivot(index=OBSERVATION, columns="model", values=["score", "spread", "order"])
         observations = wide.index.to_frame(index=False)
@@ -63,13 +63,13 @@ class Grid:
     def __len__(self) -> int:
         return len(self.observations)
 
-    def take(self, rows: npt.ArrayLike) -> "Grid":
-        """The grid of the observations under a mask."""
+    def take(self, rows: npt.ArrayLike) -> "BlockDesign":
+        """The design of the observations under a mask."""
         rows = np.asarray(rows)
         arrays = (array[rows] for array in (self.scores, self.spread, self.order, self.signs))
-        return Grid(self.observations[rows].reset_index(drop=True), self.models, *arrays)
+        return BlockDesign(self.observations[rows].reset_index(drop=True), self.models, *arrays)
 
-    def shared(self) -> "Grid":
+    def shared(self) -> "BlockDesign":
         """The observations in which every model has a score."""
         return self.take(~np.isnan(self.scores).any(axis=1))
 
@@ -94,7 +94,7 @@ class Grid:
         return sparse.csr_array((1 / np.bincount(units)[units], (units, np.arange(len(units)))))
 
     def draw_ranks(self, ties: Ties, rng: np.random.Generator) -> Iterator[Array]:
-        """The ranks in a shared grid: once if all is measured, else for each of `DRAWS` draws."""
+        """The ranks in a shared design: once if all is measured, else for each of `DRAWS` draws."""
         ranks = rank_rows(self.scores * self.signs, self.order, ties)
         unsure = self.predicted.any(axis=1)
         if not unsure.any():
