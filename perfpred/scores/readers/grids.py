@@ -121,8 +121,14 @@ def _aligned(text: str, rule: str, path: Path) -> pd.DataFrame:
     lines = text.split("\n")
     _check_size(len(lines), len(spans), path)
     first = max(lines.index(rule), 1)
+
+    def split(line: str) -> list[str]:
+        """A cell may be wider than its dashes, so positions serve only where some are blank."""
+        parts = re.split("  +", line.strip())
+        return parts if len(parts) == len(spans) else [line[a:b].strip() for a, b in spans]
+
     cells = {
-        number: [line[start:end].strip() for start, end in spans] if number >= first else [line]
+        number: split(line) if number >= first else [line]
         for number, line in enumerate(lines, 1)
         if line != rule
     }

@@ -18,6 +18,7 @@ from perfpred.scores.rows import note
 
 _SPLITS = ("test", "devtest", "dev", "validation", "train")
 _REVISION = re.compile("[0-9a-f]{40}|no_revision_available|external")
+_NO_TASK = re.compile(r"^(results|model_meta)|\d-\d\dT\d")  # the harnesses date their files
 # MTEB's MASSIVE tasks give Mandarin the code of Central Mnong.
 _ERRATA = {"cmo-Hans": "cmn-Hans", "cmo-Hant": "cmn-Hant"}
 
@@ -48,7 +49,7 @@ def unwanted(path: Path, options: Options) -> TaskResult | None:
     """A result without scores, if the path shows one of MTEB's that the options leave out."""
     models = {name.partition("@")[0].lower() for name in as_list(options.only_model)}
     tasks = {name.partition(":")[0].lower() for name in as_list(options.only_task)}
-    if path.suffix != ".json" or path.stem.startswith(("results", "model_meta")):
+    if path.suffix != ".json" or _NO_TASK.search(path.stem):
         return None
     if not (models or tasks) or not (owner := _owner(path)):
         return None

@@ -57,7 +57,7 @@ def read_summary(table: RawTable, roles: dict[str, list[int]], options: Options)
     )
 
     # Above its table the harness prints its arguments, as in `hf (pretrained=NAME), gen_kwargs`.
-    printed = "".join(re.findall(r" \((.*?)\), gen_kwargs", table.title)[-1:])
+    printed = "".join(re.findall(r"\(([^()]*)\), gen_kwargs", table.title)[-1:])
     model, settings = identify(parse_arguments(re.sub("[{}']", "", printed.replace("': ", "="))))
     path, _, title = table.name.removesuffix("]").partition(" [")
     notes = (f"Read {table.name} as a row per task of a harness.", *long.notes[1:])

@@ -43,6 +43,8 @@ SCORES = {
     },
     "17-harness-printed.md": {"xcopa": {"swa": 0.555, "tur": 0.615}},
     "19-mteb": {"ToyRetrieval": {"deu": 0.41, "swa": 0.22}},
+    "34-task-rows.txt": {"quiz": {"swa": 0.315, "deu": 0.615}},
+    "35-trainer.json": {"": {"swa": 0.55, "deu": 0.72}},
     "32-split-as-language.csv": {"quiz": {"swa": 0.315, "deu": 0.615}},
 }
 
@@ -70,6 +72,8 @@ def test_each_score_has_its_task_and_language(case):
         ("09-flat-metric", {"acme/heron": 0.47, "acme/wren": 0.12}),
         ("18-task-rows.csv", {"wren": 0.465, "heron": 0.545}),
         ("19-mteb", {"acme/wren": 0.315}),
+        ("34-task-rows.txt", {"wren": 0.465}),
+        ("35-trainer.json", {"": 0.635}),
         ("31-false-setup", {"acme/wren": 0.41}),
     ],
 )
@@ -83,7 +87,6 @@ def test_a_metric_that_is_zero_throughout_does_not_decide():
     assert list(rank(table).overall["average_rank"]) == [1, 2]
 
 
-@pytest.mark.parametrize(("case", "form"), [("20-euroeval.jsonl", "EuroEval")])
-def test_other_tools_files_are_refused_by_name(case, form):
-    with pytest.raises(InputError, match=form):
-        read_scores(CASES / case)
+def test_euroevals_results_are_refused_by_name():
+    with pytest.raises(InputError, match="EuroEval"):
+        read_scores(CASES / "20-euroeval.jsonl")

@@ -190,7 +190,7 @@ def test_a_stated_direction_holds_unless_the_metric_is_a_known_error(run):
     assert [metric.higher_is_better for metric in table.metrics.values()] == [False, False]
 
 
-def test_a_task_without_a_language_is_ranked_and_never_predicted(run, tmp_path, cli):
+def test_a_task_without_a_language_is_ranked_and_never_predicted(run, tmp_path):
     for model, step in (("a", 0.0), ("b", 0.1)):
         scores = {
             f"xnli_{code}": 0.4 + len(code) / 20 + step for code in ("de", "fr", "swa", "hin")
@@ -204,7 +204,8 @@ def test_a_task_without_a_language_is_ranked_and_never_predicted(run, tmp_path, 
     assert read_scores(long_form(table)).hash == table.hash
     assert set(train(table, predictor="mean").table.metrics) == {"xnli"}
     assert NO_LANGUAGE not in evaluate(table, predictors="mean").table.targets
-    assert cli("predict", tmp_path, "--targets", "und").exit_code == 2
+    with pytest.raises(InputError, match="Unknown language 'und'"):
+        train(table, predictor="mean").predict("und")
     with pytest.raises(InputError, match="--task-name"):
         train(read_scores(tmp_path, only_task="riddles"))
 

@@ -24,18 +24,26 @@ PRINTED = f"""|Tasks{HEADER}\
 """
 
 
-def test_what_the_harness_prints(read, cells):
-    table = read(PRINTED, "log.md")
+@pytest.mark.parametrize("arguments", ["pretrained=a/wren,dtype=auto", "{'pretrained': 'a/wren'}"])
+def test_what_the_harness_prints(read, cells, arguments):
+    text = f"hf ({arguments}), gen_kwargs: (None), limit: None, batch_size: 8\n{PRINTED}"
+    table = read(text, "log.md")
     assert cells(table) == {
-        "log global_mmlu:algebra de": 0.4,
-        "log global_mmlu:physics de": 0.5,
-        "log xcopa it": 0.6,
-        "log mgsm_direct sw": 0.1,
-        "log riddles und": 0.7,
+        "a/wren global_mmlu:algebra de": 0.4,
+        "a/wren global_mmlu:physics de": 0.5,
+        "a/wren xcopa it": 0.6,
+        "a/wren mgsm_direct sw": 0.1,
+        "a/wren riddles und": 0.7,
     }
     assert table.metrics["riddles"].higher_is_better is False
-    loose = read(PRINTED, "log.md", metric="exact_match,loose", only_task="mgsm_direct")
+    loose = read(text, "log.md", metric="exact_match,loose", only_task="mgsm_direct")
     assert loose.frame[["score", "stderr"]].to_numpy().tolist() == [[0.3, 0.02]]
+
+
+def test_two_runs_on_one_page_are_two_models(read, cells):
+    row = "|xnli_de|1|none|0|acc|↑|0.{}|±|0.01|\n"
+    runs = [f"hf (pretrained=m{n}), gen_kwargs: ()\n|Tasks{HEADER}{row.format(n)}" for n in (4, 5)]
+    assert cells(read("\n".join(runs), "log.txt")) == {"m4 xnli de": 0.4, "m5 xnli de": 0.5}
 
 
 def test_what_opencompass_saves(read, cells):
