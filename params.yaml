@@ -6,15 +6,15 @@ tasks:
   xlmr-mixes:
     scores: data/bundled/sib200-xlmr-mixes.csv.gz
     model: xlmr
-    protocols: ["e1:3", "e2:3"]
+    protocols: ["e1:3", "e2:3", smaller]
   xlmr-pivots:
     scores: data/bundled/sib200-xlmr-pivots.csv
     model: xlmr
-    protocols: ["e1:5", "e2:5", "language-known:0", "language-known:1", "language-known:5"]
+    protocols: ["e1:5", "e2:5", smaller, "language-known:0", "language-known:1", "language-known:5"]
   mbert-pivots:
     scores: data/bundled/sib200-mbert-pivots.csv
     model: mbert
-    protocols: ["e1:5", "e2:5"]
+    protocols: ["e1:5", "e2:5", smaller]
 
 # What `mlflow run` works on when no task is given: `evaluate` takes all, the others the first.
 default: [xlmr-pivots, mbert-pivots]

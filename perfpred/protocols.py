@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError, unknown
+from perfpred.features import language_facts
 from perfpred.languages import Language
 from perfpred.scores import RUN, ScoreTable
-from perfpred.scores.matrix import Mask, Positions
+from perfpred.scores.matrix import Mask, Positions, has_own_data
 from perfpred.scores.mixes import split_mix
 
 SMALL_TABLE = 500
@@ -22,6 +23,9 @@ SMALL_TABLE = 500
 
 MANY_LANGUAGES = 120
 """Past this many languages, `e2` holds them out in `LANGUAGE_FOLDS` groups, not one at a time."""
+
+LARGEST = 12
+"""`smaller` knows this many languages, or half of them in a table with under twice as many."""
 
 LANGUAGE_FOLDS = 15
 FOLDS = 5
@@ -63,12 +67,19 @@ def parse_protocol(protocol: str) -> tuple[str, int | None]:
     name, _, number = protocol.strip().lower().partition(":")
     if name not in PROTOCOLS:
         raise unknown("protocol", name, PROTOCOLS)
+    if name == "smaller" and number and not (number.isdecimal() and int(number)):
+        raise InputError(f"In {protocol!r}, the number of known languages must follow ':'.")
     if number == "all":
         return name, np.iinfo(np.int32).max
-    least = 0 if name.endswith("known") else 2
+    least = 0 if name.endswith(("known", "smaller")) else 2
     if number and not (number.isdecimal() and int(number) >= least):
         raise InputError(f"In {protocol!r}, a whole number from {least} or 'all' must follow ':'.")
     return name, int(number) if number else None
+
+
+def asks_new_languages(protocol: str) -> bool:
+    """Whether a protocol holds out whole languages. Each then weighs the same in its errors."""
+    return protocol.startswith(("e2", "smaller"))
 
 
 @cache
@@ -173,6 +184,28 @@ def _sampled_languages(table: ScoreTable, folds: int | None, rng: np.random.Gene
     return replace(found, folds=sampled)
 
 
+def _smaller_languages(table: ScoreTable, known: int | None, _: np.random.Generator) -> Split:
+    """Hold out, as targets only, all but the `known` languages with the most text on the web.
+
+    A language goes with all its scripts and varieties. One of unknown size counts as the smallest.
+    """
+    frame = table.frame
+    codes = {key: _code(key) for key in table.targets}
+    sizes = language_facts(table.targets)["web_size"].groupby(codes).max()
+    by_size = sizes.sort_values(ascending=False, kind="stable").index
+    large = frame["target"].map(codes).isin(by_size[: known or min(LARGEST, len(sizes) // 2)])
+    if not large.any():
+        return Split([], dict.fromkeys(table.targets, "it is the only target"))
+
+    answerable = ~large & frame["task"].isin(frame["task"][large])
+    scored = frame["target"][answerable & ~has_own_data(frame)]
+    asked = answerable & frame["target"].isin(scored)
+    reasons = dict.fromkeys(frame["target"][answerable & ~asked], "every mix has data in it")
+    for key in frame["target"][~large & ~answerable].unique():
+        reasons[key] = "one of its tasks has none of the larger languages"
+    return Split([Fold(np.flatnonzero(asked), np.flatnonzero(~large & ~asked))], reasons)
+
+
 def _language_known(table: ScoreTable, known: int | None, rng: np.random.Generator) -> Split:
     """Hold out targets except for `known` scores of each."""
     target = _numbered(table.frame["target"])
@@ -196,6 +229,7 @@ PROTOCOLS: dict[str, Callable[[ScoreTable, int | None, np.random.Generator], Spl
     "e2": _languages,
     "e2-loose": _loose_languages,
     "e2-sample": _sampled_languages,
+    "smaller": _smaller_languages,
     "language-known": _language_known,
     "model-known": _run_known,
 }

@@ -66,3 +66,45 @@ def test_a_language_in_every_mix_is_listed_with_the_reason():
 def test_a_bad_protocol_is_refused(protocol):
     with pytest.raises(InputError):
         split(table_of([{"en": 1}]), protocol)
+
+
+def smaller(table, protocol="smaller"):
+    """The languages in training, and those that are asked."""
+    (fold,) = split(table, protocol).folds
+    return set(table.take(fold.train(len(table))).targets), set(table.take(fold.test).targets)
+
+
+@given(st.permutations([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]))
+def test_smaller_knows_the_larger_half_whatever_the_scores(scores):
+    row = read_scores(pd.Series(scores, ["yo", "zh-TW", "qaa", "en", "zh-CN", "sw", "de"]))
+    known, asked = smaller(row)
+    assert known == {"eng_Latn", "zho_Hans", "zho_Hant", "deu_Latn"}
+    assert asked == set(row.targets) - known
+    assert smaller(row, "smaller:1")[0] == {"eng_Latn"}
+    assert smaller(row, "smaller:5")[1] == {"qaa_Zzzz"}
+
+
+def test_smaller_knows_twelve_languages_and_keeps_the_runs_trained_on_the_rest():
+    table = read_scores("sib200/xlmr-pivots")
+    (fold,) = split(table, "smaller").folds
+    train = table.take(fold.train(len(table)))
+    assert len({key[:3] for key in train.targets}) == 12
+    assert train.pivots == table.pivots
+    assert len(train) + len(fold.test) == len(table)
+
+
+def test_smaller_says_what_it_cannot_ask():
+    cells = [("a", "sw:5", target) for target in ("en", "de", "sw", "yo")] + [("b", "en:5", "zu")]
+    table = read_scores(pd.DataFrame(cells, columns=["task", "mix", "target"]).assign(score=0.5))
+    assert smaller(table) == ({"eng_Latn", "deu_Latn"}, {"yor_Latn"})
+    assert split(table, "smaller").skipped == {
+        "swa_Latn": "every mix has data in it",
+        "zul_Latn": "one of its tasks has none of the larger languages",
+    }
+    assert not split(table, "smaller:5").folds
+
+
+@pytest.mark.parametrize("protocol", ["smaller:0", "smaller:all", "smaller:few"])
+def test_smaller_needs_a_number_of_languages(protocol):
+    with pytest.raises(InputError, match="number of known languages"):
+        split(table_of([{"en": 1}]), protocol)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from perfpred.evaluation.metrics import losses_of, summarise
 from perfpred.evaluation.relative import relative_accuracy
 from perfpred.features import Profile
+from perfpred.protocols import asks_new_languages
 from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.mixes import spell_mix
 
@@ -44,14 +45,15 @@ class Evaluation:
         signs = {t: m.sign for t, m in self.table.metrics.items() if m.higher_is_better is not None}
         records = []
         for (protocol, predictor), rows in self.rows.groupby(["protocol", "predictor"], sort=False):
-            options = {"by_language": protocol.startswith("e2"), "coverage": self._coverage}
+            by_language = asks_new_languages(protocol)
+            measure = partial(summarise, by_language=by_language, coverage=self._coverage)
             records.append(
                 {
                     "predictor": predictor,
                     "protocol": protocol,
                     "cells": int(rows["scored"].sum()),
-                    **summarise(rows[rows["scored"]], **options),
-                    "mae_all_rows": summarise(rows[rows["held_out"]], **options)["mae"],
+                    **measure(rows[rows["scored"]]),
+                    "mae_all_rows": measure(rows[rows["held_out"]])["mae"],
                     **relative_accuracy(rows, signs=signs),
                 }
             )

@@ -23,15 +23,17 @@ from perfpred.version import __version__
 logger = logging.getLogger(__name__)
 
 DEFAULT_PREDICTORS = ("auto", "paper")
-STRICT = ("e2", "e2-sample")
+STRICT = ("e2", "e2-sample", "smaller")
 """Protocols whose error is on the rows with no data in the held-out language."""
 
 
 def default_protocols(table: ScoreTable) -> list[str]:
     """The questions that a table of this kind is asked."""
     if table.kind == "mixes" and len(table.mixes) > 1:
-        return ["e1", "mixes", "e2"]
-    return ["e1", "e2"]
+        return ["e1", "mixes", "e2", "smaller"]
+    # On one row `e1` repeats `e2`, unless a mix bars its own languages from `e2`.
+    one_row = table.kind != "mixes" and len(table.frame[RUN].drop_duplicates()) == 1
+    return ["e2", "smaller"] if one_row else ["e1", "e2", "smaller"]
 
 
 def evaluate(

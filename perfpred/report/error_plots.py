@@ -31,6 +31,7 @@ QUESTIONS = {
     "mixes": "new mixes",
     "pivots": "new pivots",
     "e2": "new languages",
+    "smaller": "smaller languages",
     "test": "test file",
 }
 

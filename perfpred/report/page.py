@@ -20,7 +20,7 @@ from perfpred.report.findings import Findings, gather
 from perfpred.report.plan_plots import budget_curve
 from perfpred.report.plot_data import common_scale, magnitude
 from perfpred.report.text import direction
-from perfpred.report.trust import KNOWN, NEW
+from perfpred.report.trust import KNOWN, NEW, SMALLER
 from perfpred.scores import RUN, Source
 from perfpred.scores.rows import counted
 
@@ -99,7 +99,7 @@ def _render(findings: Findings) -> str:
         found=findings,
         table=table,
         signature=findings.evaluation.signature,
-        situations=(KNOWN, NEW),
+        situations=(SMALLER, KNOWN, NEW),
         unit=" points" if scale == 100 else "",
         direction=direction(table),
         one_scale=all(metric.scale == scale for metric in table.metrics.values()),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from perfpred.evaluation import Evaluation
 from perfpred.features import Profile, language_facts
-from perfpred.protocols import parse_protocol
+from perfpred.protocols import asks_new_languages, parse_protocol
 from perfpred.scores import Metric, ScoreTable
 from perfpred.scores.matrix import ScoreMatrix, has_own_data
 from perfpred.scores.mixes import split_mix
@@ -147,7 +147,7 @@ def coverage_curves(evaluation: Evaluation) -> pd.DataFrame:
     for run, own in rows.groupby(["predictor", "protocol"], sort=False):
         errors = (own["predicted"] - own["score"]).abs().to_numpy()
         held = pd.DataFrame(errors[:, None] <= np.outer(own["spread"], reach), columns=NOMINAL)
-        if run[1].startswith("e2"):
+        if asks_new_languages(run[1]):
             held = held.groupby(own["target"].to_numpy()).mean()
         records += [(*run, level, share, False) for level, share in held.mean().items()]
         records.append((*run, evaluation.signature["coverage"], stated[run], True))

@@ -17,7 +17,9 @@ RIVAL = "additive"
 
 CONFIDENCE = 0.975
 KNOWN, NEW = "Languages that have scores", "Languages with no score"
+SMALLER = "Smaller languages, when only the largest have scores"
 SITUATIONS = {
+    "smaller": (SMALLER, "a smaller language's score"),
     "e1:5": (KNOWN, "a missing score"),
     "mixes:5": (KNOWN, "the score of a new mix"),
     "e2:10": (NEW, "a new language's score"),
@@ -49,10 +51,11 @@ class Trust:
 
 
 def protocols_for(table: ScoreTable) -> list[str]:
-    """A protocol for known languages, unless each has a single score, and one for new ones."""
+    """Protocols for smaller languages, known ones (unless each has a single score) and new ones."""
+    known = ["e1:5"] if len(table.frame[RUN].drop_duplicates()) > 1 else []
     if table.kind == "mixes" and len(table.mixes) > 1:
-        return ["mixes:5", "e2:10"]
-    return ["e1:5", "e2:10"] if len(table.frame[RUN].drop_duplicates()) > 1 else ["e2:10"]
+        known = ["mixes:5"]
+    return ["smaller", *known, "e2:10"]
 
 
 def judge(evaluation: Evaluation, predictor: str) -> list[Trust]:

@@ -9,7 +9,10 @@ VIEWS = {
     "errors": (
         "Errors",
         "metrics.e2_baseline_mae >= 0",
-        ["e1_mae", "e1_baseline_mae", "e2_mae", "e2_baseline_mae", "e2_coverage"],
+        [
+            *("smaller_mae", "smaller_baseline_mae", "smaller_coverage"),
+            *("e1_mae", "e1_baseline_mae", "e2_mae", "e2_baseline_mae", "e2_coverage"),
+        ],
     ),
     "tuning": (
         "Tuned against paper",

@@ -63,3 +63,24 @@ def test_relative_accuracy_drops_measured_ties_and_halves_predicted_ones():
 def test_the_mean_of_a_large_table_leaves_each_cell_out():
     rows = evaluate("sib200/xlmr-pivots", predictors="mean", protocols="e1:all").predictions
     assert rows["predicted"][7] == pytest.approx(rows["score"].drop(7).mean(), abs=1e-12)
+
+
+def test_smaller_weighs_languages_alike_and_scores_only_cells_without_own_data():
+    cells = [("en", "en", 0.9), ("sw", "en", 0.7), ("sw", "sw", 0.8), ("en", "sw", 0.6)]
+    cells += [("en", "yo", 0.3), ("sw", "yo", 0.5)]
+    scores = pd.DataFrame(cells, columns=["pivot", "target", "score"])
+    metrics = evaluate(scores, predictors="mean", protocols="smaller").metrics("mean")
+    # Only English is known, so every guess is 0.8.
+    assert metrics["smaller_mae"] == pytest.approx((0.2 + 0.4) / 2)
+    assert metrics["smaller_mae_all_rows"] == pytest.approx((0.1 + 0.4) / 2)
+
+
+def test_one_row_is_asked_only_about_new_languages():
+    row = pd.Series({"en": 0.9, "de": 0.85, "fr": 0.86, "hi": 0.7, "sw": 0.6, "yo": 0.4})
+    results = evaluate(row, predictors="auto").results.query("predictor == 'auto'")
+    assert dict(zip(results["protocol"], results["cells"], strict=True)) == {"e2": 6, "smaller": 3}
+
+
+def test_one_row_trained_on_all_its_languages_is_still_evaluated():
+    row = pd.DataFrame({"mix": "en:9,de:5,sw:1", "target": ["en", "de", "sw"], "score": 0.5})
+    assert list(evaluate(row, predictors="mean").results["protocol"]) == ["e1"]

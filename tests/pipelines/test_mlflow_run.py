@@ -26,6 +26,8 @@ def test_the_bare_command_evaluates_the_bundled_tables(clone):
     metrics = run.data.metrics
     assert run.info.status == "FINISHED"
     assert 0 < metrics["e1_mae"] < metrics["e2_mae"] < metrics["e2_baseline_mae"]
+    assert metrics["e2_mae"] < metrics["smaller_mae"]
+    assert 0 < metrics["smaller_coverage"] <= 1
     assert clone.client.get_experiment(run.info.experiment_id).name == "perfpred"
     assert "baseline_mae" in output
     assert "warning" not in output.lower()

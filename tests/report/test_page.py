@@ -8,7 +8,7 @@ from perfpred.errors import InputError
 from perfpred.planning import plan
 from perfpred.predictors import train
 from perfpred.report import listing, write_report
-from perfpred.report.trust import KNOWN, NEW
+from perfpred.report.trust import KNOWN, NEW, SMALLER
 
 
 @pytest.fixture
@@ -39,9 +39,11 @@ def test_the_same_scores_give_the_same_page(report, pivots):
 
 def test_trust_is_the_evaluations_error_in_words(report, pivots):
     found, page = report(pivots)
-    known, new = found.trust
-    assert (known.languages, new.languages) == (KNOWN, NEW)
+    smaller, known, new = found.trust
+    assert (smaller.languages, known.languages, new.languages) == (SMALLER, KNOWN, NEW)
+    assert page.index(SMALLER) < page.index(KNOWN)
     metrics = found.evaluation.metrics("additive")
+    assert smaller.error == pytest.approx(100 * metrics["smaller_mae"])
     assert known.error == pytest.approx(100 * metrics["e1_mae"])
     assert new.baseline_error == pytest.approx(100 * metrics["e2_baseline_mae"])
     assert known.grade == "far better"
@@ -57,7 +59,7 @@ def test_noise_is_not_sold_as_skill(report, pivots):
 
 def test_one_score_per_language_says_nothing_of_known_languages(report, pivots):
     found, page = report(pivots[pivots["pivot"] == "en"])
-    assert [trust.languages for trust in found.trust] == [NEW]
+    assert [trust.languages for trust in found.trust] == [SMALLER, NEW]
     assert "Not tested" in page
 
 
