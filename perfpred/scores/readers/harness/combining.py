@@ -11,7 +11,7 @@ from perfpred.languages import UNDETERMINED
 from perfpred.scores.metrics import is_named, known
 from perfpred.scores.options import Options
 from perfpred.scores.readers.harness import suites
-from perfpred.scores.readers.harness.metrics import choose_metric
+from perfpred.scores.readers.harness.metrics import choose_metric, with_one_spelling
 from perfpred.scores.readers.harness.models import grouped
 from perfpred.scores.readers.harness.result import ACCURACY, Result, Score
 from perfpred.scores.readers.harness.runs import counted_results
@@ -35,7 +35,7 @@ _COLUMNS = [
 def combine(results: list[Result], options: Options) -> RawTable:
     """The raw rows of all files, by one metric for each task. Reruns and prompts are repeats."""
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
-    kept = counted_results(results, notes)
+    kept = with_one_spelling(counted_results(results, notes))
     if not kept:
         raise InputError(" ".join(["The files hold no score of a task.", *notes]))
     names = _name_tasks(kept, options.task_names, notes)

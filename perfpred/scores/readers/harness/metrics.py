@@ -4,10 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from perfpred.scores.metrics import is_named, known
-from perfpred.scores.readers.harness.result import ACCURACY, Score
+from perfpred.scores.metrics import is_named, known, plain_name
+from perfpred.scores.readers.harness.result import ACCURACY, Result, Score
 
 _PREFERRED = ("acc", "accuracy", "acc_norm", "exact_match", "em")
 
@@ -28,6 +29,19 @@ def scores_of(
             higher, scale = False if is_error else directions.get(metric), 100 if percent else None
             scores[key.removesuffix(",none")] = Score(value, stderr, higher, scale)
     return scores
+
+
+def with_one_spelling(results: list[Result]) -> list[Result]:
+    """The results with one name for each metric, such as `acc` for `Accuracy` too."""
+    names = sorted({name for result in results for name in result.scores})
+    chosen = {
+        plain_name(name): name for name in sorted(names, key=lambda n: (n.islower(), -len(n)))
+    }
+    if len(chosen) == len(names):
+        return results
+    return [
+        replace(r, scores={chosen[plain_name(n)]: s for n, s in r.scores.items()}) for r in results
+    ]
 
 
 def choose_metric(offers: Sequence[Mapping[str, Score]], wanted: str | None) -> str:

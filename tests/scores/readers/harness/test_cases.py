@@ -8,7 +8,7 @@ from perfpred.errors import InputError
 from perfpred.ranking import rank
 from perfpred.scores import read_scores
 
-CASES = Path(__file__).parent / "data" / "cases"
+CASES = Path(__file__).parents[2] / "cases"
 
 # Each score, under its task and the code of its language.
 SCORES = {

@@ -62,6 +62,11 @@ def test_a_long_table_of_tasks_has_repeats_and_overrides(read, cells):
     assert cells(table) == {"a xnli de": 0.5, "a xnli sw": 0.3, "a copa ru": 0.7}
 
 
+def test_a_metric_is_one_however_it_is_spelled(read):
+    table = read("dataset,metric,wren\nquiz_sw,Accuracy,31.5\nquiz_de,acc,61.5\n")
+    assert (len(table), table.metrics["quiz"].name) == (2, "acc")
+
+
 def test_a_metric_in_the_files_name_holds(read):
     table = read("task,score\nasr_de,0.1\nasr_sw,0.4\n", "wer.csv")
     assert table.metrics["asr"].higher_is_better is False
