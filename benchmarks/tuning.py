@@ -1,4 +1,4 @@
-"""Print `tuned` against `paper` on held-out scores, for the named tables or the whole catalogue.
+"""Print `tuned` against `paper` on held-out scores, for the named tables or those of `SOURCES`.
 
 A table with an official test split is judged on that, and any other on three folds of `e1`.
 """
@@ -10,6 +10,7 @@ from perfpred.evaluation import evaluate
 from perfpred.evaluation.tuning import tuned_minus_paper
 from perfpred.scores import datasets
 
+SOURCES = ("sumeval", "xpos", "xnli-15", "massive", "emma", "afrobench", "sib200")
 NAMES = list(datasets()["name"])
 
 
@@ -28,5 +29,5 @@ def compare(name):
 if __name__ == "__main__":
     print("| Table | Held out | `mean` | `paper` | `tuned` | Difference (95% interval) | CPU s |")
     print("|---|---|---|---|---|---|---|")
-    for name in sys.argv[1:] or [name for name in NAMES if name.count("/") < 2]:
+    for name in sys.argv[1:] or [n for n in NAMES if n.startswith(SOURCES) and n.count("/") < 2]:
         print(compare(name), flush=True)

@@ -108,7 +108,8 @@ def _read(source: Any, number: int, options: Options, notes: list[str]) -> list[
     if entry := _entry(source):
         return _read_entry(entry, str(source), options, notes)
     if not (path := Path(source).expanduser()).exists():
-        near = difflib.get_close_matches(str(source), entries())
+        near = [name for name in entries() if name.startswith(f"{source}/")][:3]
+        near = near or difflib.get_close_matches(str(source), entries())
         hint = f"Did you mean {' or '.join(near)}?" if near else "See `perfpred datasets`."
         raise InputError(f"{source} is no file, folder or table of the catalogue. {hint}")
     return _read_path(path, str(source), options, notes)

@@ -77,9 +77,10 @@ def read_dialectbench(files: Sequence[Path], task: str) -> RawTable:
     rows = without(rows["score"] < 0.01 * scale, "as failed runs that score under 1%")
     rows = without(rows["target"].map(_code) == "", "as dialects or mixtures without a code")
     if files[0].stem.endswith("_all"):
+        notes.append("Read the models that were trained for each target as one run without a mix.")
         codes = rows["target"].map(_code)
         own = rows.pop("mix").map(_code) == codes
-        rows = without(~own & codes.isin(codes[own]), "for treebanks that had their own training")
+        rows = without(~own & codes.isin(codes[own]), "as zero-shot in a language with training")
     return RawTable(rows.assign(task=task, scale=scale), task, tuple(notes), _MEANINGS)
 
 
