@@ -1,5 +1,6 @@
 """Validate raw rows into a `ScoreTable`. Every reader ends here."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -60,6 +61,11 @@ def build_table(
     notes += doubts(labels, options.languages)
     metrics, units = find_metrics(keyed, options)
     notes += _metric_notes(metrics)
+    refuse(
+        rows,
+        rows["bracketed"] & (units["offset"] < 0),
+        lambda _: "Brackets may mean a negative score here. Write it with its sign, without them.",
+    )
     stored = (rows["score"] - units["offset"]) / units["scale"]
     frame = _average(keyed.assign(score=stored, stderr=rows["stderr"] / units["scale"]))
     if repeated := int((frame["rows"] > 1).sum()):
@@ -78,14 +84,15 @@ def _with_text(rows: pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def _one_case(rows: pd.DataFrame, column: str, notes: list[str]) -> pd.DataFrame:
-    """The rows with names that differ only in case written as the first of them is."""
+    """The rows with names that differ only in case or width written as the first of them is."""
     names = rows[column].unique().tolist()
-    first = {name.casefold(): name for name in reversed(names)}
-    changed = [f"{n} as {first[n.casefold()]}" for n in names if n != first[n.casefold()]]
+    folded = {name: unicodedata.normalize("NFKC", name).casefold() for name in names}
+    first = {folded[name]: name for name in reversed(names)}
+    changed = [f"{n} as {first[folded[n]]}" for n in names if n != first[folded[n]]]
     if not changed:
         return rows
     notes.append(f"Took the {column} {listed(changed)}.")
-    return rows.assign(**{column: values.each(rows[column], lambda name: first[name.casefold()])})
+    return rows.assign(**{column: values.each(rows[column], lambda name: first[folded[name]])})
 
 
 def _select(rows: pd.DataFrame, column: str, wanted: list[str], notes: list[str]) -> pd.DataFrame:
@@ -115,6 +122,9 @@ def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         ),
     )
     parsed = {"score": scores["value"], "percent": scores["percent"], "stderr": np.nan}
+    parsed["bracketed"] = rows["score"].dtype.kind != "f" and rows["score"].astype(
+        str
+    ).str.startswith("(")
     for column in rows.columns.intersection(["stderr", "repeats", "chance", "scale"]):
         number = values.numbers(rows[column])
         usable = np.isfinite(number["value"]) & (number["value"] >= 0)

@@ -62,8 +62,9 @@ def with_directions(
     paired = rows["target"].isin([target for target, text in meant.items() if is_pair(text)])
     if not paired.any():
         return rows
+    in_tasks = rows["task"].isin(rows["task"][paired].unique())
     tasks, targets = rows["task"].astype(object), rows["target"].astype(object)
-    for task, part in rows[rows["task"].isin(rows["task"][paired].unique())].groupby("task"):
+    for task, part in rows[in_tasks & (rows["target"] != "")].groupby("task"):
         sides = {target: _sides(meant[target]) for target in part["target"].unique()}
         pairs = {target: pair for target, pair in sides.items() if pair}
         refuse(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.scores.metrics import SHARE, Known, known, presumed
+from perfpred.scores.metrics import Known, known, presumed
 from perfpred.scores.options import Options
 from perfpred.scores.rows import place, refuse
 from perfpred.scores.table import Metric
@@ -27,125 +27,135 @@ def find_metrics(rows: pd.DataFrame, options: Options) -> tuple[dict[str, Metric
 
     Rows that state their own scale may differ in it. Their task has the largest.
     """
-    tasks = dict(iter(rows.groupby("task")))
-    names = {t: part["metric"].iloc[0] or options.metric or "score" for t, part in tasks.items()}
+    firsts = rows.drop_duplicates("task")
+    names = dict(zip(firsts["task"], firsts["metric"], strict=True))
+    names = {task: name or options.metric or "score" for task, name in names.items()}
     low, high = options.range or (None, None)
-    bounded = options.bounded if high is None else high < math.inf
-    given = {"higher_is_better": options.higher_is_better, "bounded": bounded}
-    facts = {
-        fact: _settled(fact, value, tasks, names)
-        for fact, value in (given | {"score_min": low, "score_max": high}).items()
+    given = {
+        "higher_is_better": options.higher_is_better,
+        "bounded": options.bounded if high is None else high < math.inf,
+        "score_min": low,
+        "score_max": high,
     }
-    metrics, units = {}, []
-    for task, part in tasks.items():
-        stated = {fact: by_task[task] for fact, by_task in facts.items()}
-        metrics[task], unit = _metric(part, names[task], options.scale, **stated)
-        units.append(unit)
-    return metrics, pd.concat(units).reindex(rows.index)
+    facts = {fact: _settled(rows, fact, option, names) for fact, option in given.items()}
+    numbers = rows.reindex(columns=["score", "scale", "chance"]).astype(float)
+    scores, stated, chances = numbers.to_numpy().T
+    stated = np.where(rows["percent"], 100, np.where(stated > 0, stated, np.nan))
+    metrics, offsets, scales, highest = {}, *np.empty((3, len(rows)))
+    for task, at in sorted(rows.groupby("task").indices.items()):
+        own = {fact: by_task.get(task) for fact, by_task in facts.items()}
+        kind = _kind(names[task], **own)
+        if own["score_max"] is not None and kind.high < math.inf:
+            units = np.ones(len(at))
+        else:
+            units = _units(rows, at, scores[at], stated[at], names[task], kind, options.scale)
+            if not kind.percent and kind.high < math.inf and units.max() != 1:
+                kind = kind._replace(low=0, high=1)  # Ratings out of a stated scale.
+        offsets[at] = units * kind.low if own["score_min"] is None else own["score_min"]
+        highest[at] = units * kind.high
+        scales[at] = highest[at] - offsets[at] if kind.high < math.inf else units
+        widest, chance = at[scales[at].argmax()], np.unique(chances[at][~np.isnan(chances[at])])
+        metrics[task] = Metric(
+            name=names[task],
+            scale=float(scales[widest]),
+            higher_is_better=kind.higher_is_better,
+            bounded=kind.high < math.inf,
+            chance=float(chance[0]) if len(chance) == 1 else None,
+            offset=float(offsets[widest]),
+        )
+    _check_range(rows, pd.Series(offsets, rows.index), pd.Series(highest, rows.index))
+    return metrics, pd.DataFrame({"offset": offsets, "scale": scales}, rows.index)
 
 
 def _settled(
-    fact: str, option: Any, tasks: Mapping[str, pd.DataFrame], names: Mapping[str, str]
+    rows: pd.DataFrame, fact: str, option: Any, names: Mapping[str, str]
 ) -> dict[str, Any]:
-    """A fact of each task, as its rows state it or as an option does; else None.
+    """A fact by task, where its rows state it or an option does.
 
     An option serves the tasks that leave the fact open. If there are none, it overrules all.
     """
-    stated = {task: rows.get(fact, pd.Series()).dropna() for task, rows in tasks.items()}
-    unsettled = {task for task in tasks if not len(stated[task]) and not known(names[task])}
-    found = dict.fromkeys(unsettled or tasks, option) if option is not None else {}
-    for task in tasks.keys() - found.keys():
-        values, rows = stated[task].drop_duplicates(), tasks[task]
-        if len(values) > 1:
-            one, other = (place(rows.loc[index]) for index in values.index[:2])
-            raise InputError(f"{other}: its {fact} is not that of {one}. Give a task only one.")
-        found[task] = next(iter(values), None)
-    return found
+    stated = rows.reindex(columns=["task", fact]).dropna().drop_duplicates()
+    found = dict(zip(stated["task"], stated[fact], strict=True))
+    unsettled = [task for task, name in names.items() if task not in found and not known(name)]
+    if option is not None and not unsettled:
+        return dict.fromkeys(names, option)
+    twice = stated[stated.duplicated("task", keep=False)].sort_values("task", kind="stable")
+    if len(twice):
+        one, other = (place(rows.loc[index]) for index in twice.index[:2])
+        raise InputError(f"{other}: its {fact} is not that of {one}. Give a task only one.")
+    return found | dict.fromkeys(unsettled, option)
 
 
-def _metric(
-    rows: pd.DataFrame,
+def _kind(
     name: str,
-    scale: float | None,
-    *,
     higher_is_better: bool | None,
     bounded: bool | None,
     score_min: float | None,
     score_max: float | None,
-) -> tuple[Metric, pd.DataFrame]:
-    """One task's metric, and the `offset` and `scale` of its rows."""
+) -> Known:
+    """What a metric's name tells, with what is stated in its place."""
     kind = presumed(name)
-    if score_max is not None:
-        bounded = score_max < math.inf
-    if bounded is not None and bounded != (kind.high < math.inf):
-        kind = kind._replace(high=1 if bounded else math.inf, percent=bool(bounded))
+    if score_max is not None and score_max < math.inf:
+        kind = kind._replace(high=score_max)
+    elif score_max is not None or bounded is not None:
+        bounded = score_max is None and bool(bounded)
+        if bounded != (kind.high < math.inf):
+            kind = kind._replace(high=1 if bounded else math.inf, percent=bounded)
+    if higher_is_better is not None:
+        return kind._replace(higher_is_better=bool(higher_is_better))
     # Some tools negate a cost, such as MQM, so then its name does not tell.
-    if higher_is_better is None and (kind.higher_is_better or (score_min or 0) >= 0):
-        higher_is_better = kind.higher_is_better
-
-    if score_max is not None and bounded:
-        offsets = pd.Series(float(kind.low if score_min is None else score_min), rows.index)
-        scales = score_max - offsets
-    else:
-        units = _units(rows, name, kind, scale)
-        if not kind.percent and kind.high < math.inf and units.max() != 1:
-            kind = SHARE  # Ratings out of a stated scale.
-        offsets = units * kind.low if score_min is None else units * 0 + score_min
-        scales = units * kind.high - offsets if kind.high < math.inf else units
-    _check_range(rows, offsets, offsets + scales * (1 if kind.high < math.inf else math.inf))
-    chances = rows["chance"].dropna().unique() if "chance" in rows else []
-    widest = scales.idxmax()
-    metric = Metric(
-        name=name,
-        scale=float(scales[widest]),
-        higher_is_better=None if higher_is_better is None else bool(higher_is_better),
-        bounded=kind.high < math.inf,
-        chance=float(chances[0]) if len(chances) == 1 else None,
-        offset=float(offsets[widest]),
-    )
-    return metric, pd.DataFrame({"offset": offsets, "scale": scales})
+    negated = kind.higher_is_better is False and (score_min or 0) < 0
+    return kind._replace(higher_is_better=None) if negated else kind
 
 
-def _units(rows: pd.DataFrame, name: str, kind: Known, option: float | None) -> pd.Series:
-    """What stands for 1 in each row: as it states, or else 1 or 100 for all that do not."""
-    stated = pd.Series(rows.get("scale", np.nan), rows.index, dtype=float)
-    stated = stated.where(stated > 0).mask(rows["percent"], 100.0)
-    unstated = stated.isna()
+def _units(
+    rows: pd.DataFrame,
+    at: np.ndarray,
+    scores: np.ndarray,
+    stated: np.ndarray,
+    name: str,
+    kind: Known,
+    option: float | None,
+) -> np.ndarray:
+    """What stands for 1 in a task's rows `at`: as each states, or else 1 or 100 for all others."""
+    unstated = np.isnan(stated)
     if option:
-        return stated.fillna(option) if unstated.any() else stated * 0 + option
+        return np.where(unstated | ~unstated.any(), option, stated)
     if not kind.percent or not unstated.any():
-        return stated.fillna(1.0)
+        return np.where(unstated, 1, stated)
     # Rows that are known to be percentages count as evidence on the others.
-    rows = rows.assign(size=rows["score"].abs(), percent=stated == 100)[unstated | (stated == 100)]
-    if not _are_percentages(rows, kind.high < math.inf):
-        return stated.fillna(1.0)
-    if not known(name) and not rows["percent"].any() and rows["size"].max() <= RATINGS:
+    telling = (unstated | (stated == 100)) & (scores != 0)
+    at, sizes, sure = at[telling], np.abs(scores[telling]), stated[telling] == 100
+    large, bounded = (sizes > 1 + _ROUNDING) | sure, kind.high < math.inf
+    in_percent = large.any()
+    if in_percent and not (large.all() and bounded):
+        in_percent = _are_percentages(rows.iloc[at].assign(size=sizes, percent=sure), bounded)
+    if in_percent and not known(name) and not sure.any() and sizes.max() <= RATINGS:
         raise InputError(
-            f"{place(rows.loc[rows['size'].idxmax()])}: The highest score is "
-            f"{rows['size'].max():g}, so these may be ratings or low percentages. Give their "
-            "range, as in --range 1,5 or --range 0,100, or --unbounded if they have no upper limit."
+            f"{place(rows.iloc[at[sizes.argmax()]])}: The highest score is {sizes.max():g}, so "
+            "these may be ratings or low percentages. Give their range, as in --range 1,5 or "
+            "--range 0,100, or --unbounded if they have no upper limit."
         )
-    return stated.fillna(100.0)
+    return np.where(unstated, 100 if in_percent else 1, stated)
 
 
 def _are_percentages(rows: pd.DataFrame, bounded: bool) -> bool:
-    """Whether scores are percentages and not fractions; an `InputError` if they may be both."""
-    rows = rows[rows["size"] > 0]
+    """Whether scores, some above 1, are percentages; an `InputError` if some may be fractions."""
     large = (rows["size"] > 1 + _ROUNDING) | rows["percent"]
-    if not large.any() or large.all():
-        return bool(large.any()) and (bounded or _levels(rows, ["task"], False).max() > RATES)
     limit = 1 + _ROUNDING if bounded else RATES
-    levels = [_levels(rows, by, bounded) for by in (["model", "mix"], ["file"])]
+    groupings = (["model", "mix"], ["file"])
+    levels = [_levels(rows, by, bounded) for by in groupings]
     if all(level.max() <= limit for level in levels):
         return False
     if bounded:
         _check_strays(rows, large)
     # A run or file under 1 is one of percentages only if others are that low on its languages.
-    for level, by in zip(levels, (["model", "mix"], ["file"]), strict=True):
-        low_elsewhere = (~large & (level > limit)).groupby(rows["target"]).transform("any")
-        like_others = low_elsewhere.groupby([rows[c] for c in by]).transform("mean") >= 0.5
-        if (doubtful := (level <= 1 + _ROUNDING) & ~like_others & ~large).any():
-            _two_scales(rows[doubtful], rows[large])
+    for level, by in zip(levels, groupings, strict=True):
+        if (is_low := (level <= 1 + _ROUNDING) & ~large).any():
+            low_elsewhere = (~large & (level > limit)).groupby(rows["target"]).transform("any")
+            like_others = low_elsewhere.groupby([rows[c] for c in by]).transform("mean") >= 0.5
+            if (is_low & ~like_others).any():
+                _two_scales(rows[is_low & ~like_others], rows[large])
     return True
 
 

@@ -12,7 +12,7 @@ from perfpred.languages import is_language
 from perfpred.scores import values
 from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options, as_list
-from perfpred.scores.readers.headers import LEVELS, heading, role_of
+from perfpred.scores.readers.headers import LEVELS, heading, is_target, role_of
 from perfpred.scores.readers.raw import NotScores, RawTable
 from perfpred.scores.rows import listed
 
@@ -79,10 +79,8 @@ def find_table(grid: pd.DataFrame, name: str, options: Options) -> RawTable:
     remark = body[0].str.startswith("# ")
     remark[remark] = values.numbers(body[remark].iloc[:, -1])["value"].isna()
     repeated = body[0].isin(grid.iloc[at:end, 0])
-    again = body[repeated]
-    repeated[repeated] = again.eq(grid.iloc[at]).all(axis=1) | again.eq(grid.iloc[end - 1]).all(
-        axis=1
-    )
+    again, header = body[repeated].to_numpy(), grid.iloc[at:end].to_numpy()
+    repeated[repeated] = (again[:, None] == header).all(axis=2).any(axis=1)
     title, sections = " ".join(cell for row in top[:at] for cell in row if cell), None
     if sum(map(bool, headers)) > 1:
         alone = body[1].eq("") & body.iloc[:, 2:].eq("").all(axis=1)
@@ -143,7 +141,7 @@ def _header_position(top: list[list[str]], options: Options) -> int:
     rows.sort(key=lambda i: widths[i] < usual - 1)
     # No header comes after the scores, whatever a row such as `oromo,nan,nan` looks like.
     early = takewhile(lambda i: not _has_scores(top[i]), rows)
-    return next((i for i in early if _is_header(top[i], options)), rows[0] if rows else 0)
+    return next((i for i in early if _is_header(top[i], top, options)), rows[0] if rows else 0)
 
 
 def _has_scores(row: list[str]) -> bool:
@@ -152,7 +150,7 @@ def _has_scores(row: list[str]) -> bool:
     return bool(re.fullmatch(r"[\d.,]+%?", last)) and any(map(_is_label, row[:200]))
 
 
-def _is_header(row: list[str], options: Options) -> bool:
+def _is_header(row: list[str], top: list[list[str]], options: Options) -> bool:
     cells = [cell for cell in row if cell][:200]
     named = {name.casefold() for names in options.columns.values() for name in as_list(names)}
     if any(cell.casefold() in named for cell in cells):
@@ -164,7 +162,11 @@ def _is_header(row: list[str], options: Options) -> bool:
     languages = [cell for cell in rest if heading(cell, options.languages).language]
     if "target" in roles:  # Unless it is a title such as "Language, English".
         return all(len(cell) < 4 for cell in languages)
-    return len(languages) >= max(1, len(cells) / 4) and _read(rest)["value"].isna().all()
+    if len(languages) < max(1, len(cells) / 4) or _read(rest)["value"].notna().any():
+        return False
+    # In a column of languages, this is a row whose score is missing or mistyped.
+    column = [other[row.index(languages[-1])] for other in top if other is not row]
+    return sum(map(is_target, column)) < len(column) / 2 or not column
 
 
 def _header_rows(top: list[list[str]], at: int) -> tuple[int, int]:

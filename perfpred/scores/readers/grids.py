@@ -115,24 +115,20 @@ def _widths(text: str, separator: str) -> list[int]:
 
 
 def _aligned(text: str, rule: str, path: Path) -> pd.DataFrame:
-    """The grid of a table whose columns start where the dashes under its header do."""
+    """The grid of a table with a run of dashes under each header, and spaces between its cells."""
     starts = [dashes.start() for dashes in re.finditer("-+", rule)]
-    spans = list(zip(starts, [*starts[1:], None], strict=True))
     lines = text.split("\n")
-    _check_size(len(lines), len(spans), path)
-    first = max(lines.index(rule), 1)
+    _check_size(len(lines), len(starts), path)
+    header = lines.index(rule)
 
-    def split(line: str) -> list[str]:
-        """A cell may be wider than its dashes, so positions serve only where some are blank."""
-        parts = re.split("  +", line.strip())
-        return parts if len(parts) == len(spans) else [line[a:b].strip() for a, b in spans]
+    def cells(line: str) -> list[str]:
+        # Only a cell's place shows that others are blank, but a long cell shifts its neighbours.
+        if all(line[start - 1 : start] in ("", " ") for start in starts[1:]):
+            return [line[start:end].strip() for start, end in pairwise([*starts, len(line)])]
+        return re.split("  +", line.strip())
 
-    cells = {
-        number: split(line) if number >= first else [line]
-        for number, line in enumerate(lines, 1)
-        if line != rule
-    }
-    return _grid(cells, path)
+    rows = {n: cells(line) if n >= header else [line] for n, line in enumerate(lines, 1)}
+    return _grid({n: row for n, row in rows.items() if lines[n - 1] != rule}, path)
 
 
 def _markdown(text: str, path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
