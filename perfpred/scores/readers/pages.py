@@ -160,7 +160,7 @@ def _named(tables: list[_Read], name: str) -> list[Found]:
             if size and clash and "model" in rows.frame:
                 models = rows.frame["model"].astype(str) + f" {size[1]}"
                 rows = replace(rows, frame=rows.frame.assign(model=models))
-            key = (re.sub(r"(^| )\d{1,2}$", "", title), corner)
+            key = (re.sub(r"(^| )\d{1,3}$", "", title), corner)
             group = groups.get(key, []) if not table.written.title or size else []
             continues = group and not overlap([*group, rows])
             rows = replace(rows, name=group[0].name if continues else title or name)
