@@ -17,3 +17,4 @@ coverage_option = click.option(
     show_default=True,
     help="The share of scores that the intervals should hold.",
 )
+predictor_argument = click.argument("sources", metavar="SCORES...|DIR", nargs=-1, required=True)

@@ -1,14 +1,17 @@
 """`perfpred predict`."""
 
+from typing import Any
+
 import click
 
-from perfpred.cli.options import coverage_option
+from perfpred.cli.options import coverage_option, predictor_argument
 from perfpred.cli.output import json_option, print_json, print_table
+from perfpred.cli.reading import read_options
 from perfpred.report.text import direction, format_predictions, format_threshold
 
 
 @click.command("predict")
-@click.argument("folder", metavar="DIR")
+@predictor_argument
 @click.option("--targets", multiple=True, metavar="sw,yo", help="The languages to predict.")
 @click.option("--mix", metavar="en:1000,hi:500", help="The fine-tuning data, or a lone pivot.")
 @click.option("--model", help="Which model, if the scores have several.")
@@ -18,30 +21,32 @@ from perfpred.report.text import direction, format_predictions, format_threshold
 @click.option("--explain", is_flag=True, help="Show which known languages drive each new one.")
 @click.option("--out", metavar="FILE", help="Write the predictions as CSV.")
 @coverage_option
+@read_options
 @json_option
 def command(
-    folder: str,
+    sources: tuple[str, ...],
     targets: tuple[str, ...],
     queries: str | None,
     threshold: float | None,
     explain: bool,
     out: str | None,
     coverage: float,
+    reading: dict[str, Any],
     as_json: bool,
     **run: str | None,
 ) -> None:
-    """Predict scores, with intervals, from a saved predictor."""
+    """Predict scores, with intervals, from other scores or from a saved predictor."""
     from perfpred.files import write_csv
     from perfpred.outputs import PREDICTIONS
-    from perfpred.predictors import load
+    from perfpred.predictors import open_predictor
 
     if bool(targets) == bool(queries):
         raise click.UsageError("Give either --targets or --queries.")
     if queries and (explain or any(run.values())):
         raise click.UsageError("--mix, --model, --task and --explain go with --targets.")
     if out:
-        PREDICTIONS.check(out, queries, folder)
-    trained = load(folder)
+        PREDICTIONS.check(out, queries, *sources)
+    trained = open_predictor(sources, model=run["model"], **reading)
     if queries:
         answers = trained.predict_queries(queries, coverage=coverage, threshold=threshold)
     else:

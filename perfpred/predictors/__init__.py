@@ -2,15 +2,23 @@
 
 from perfpred.predictors.base import Predictor
 from perfpred.predictors.registry import PREDICTORS, ProfileSource, choose_profile, make_predictor
-from perfpred.predictors.trained import TrainedPredictor, load, train
+from perfpred.predictors.trained import (
+    PredictorSource,
+    TrainedPredictor,
+    load,
+    open_predictor,
+    train,
+)
 
 __all__ = [
     "PREDICTORS",
     "Predictor",
+    "PredictorSource",
     "ProfileSource",
     "TrainedPredictor",
     "choose_profile",
     "load",
     "make_predictor",
+    "open_predictor",
     "train",
 ]

@@ -6,6 +6,7 @@ serves only the version of the method that wrote it.
 
 import json
 import logging
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
@@ -57,6 +58,13 @@ def save_predictor(predictor: Predictor, folder: str | Path) -> None:
             "sha256": {path.relative_to(fresh).as_posix(): file_digest(path) for path in files},
         }
         write_json(fresh / MANIFEST, manifest)
+
+
+def is_saved(source: object) -> bool:
+    """Whether this is the folder of a saved predictor, even one that has lost its manifest."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    return any(Path(source, name).is_file() for name in (MANIFEST, CACHE[1]))
 
 
 def load_predictor(folder: str | Path) -> Predictor:

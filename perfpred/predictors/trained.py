@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
+from perfpred.errors import InputError
 from perfpred.features import Profile
 from perfpred.languages import find_key
 from perfpred.predictors.base import Predictor
 from perfpred.predictors.questions import align, select_runs, tabulate_questions
 from perfpred.predictors.registry import ProfileSource, choose_profile, make_predictor
-from perfpred.predictors.storage import load_predictor, save_predictor
+from perfpred.predictors.storage import is_saved, load_predictor, save_predictor
 from perfpred.scores import ScoreTable, Source, read_queries, read_scores
 
 
@@ -117,6 +118,10 @@ class TrainedPredictor:
         save_predictor(self.predictor, folder)
 
 
+PredictorSource: TypeAlias = TrainedPredictor | Source
+"""A predictor, the folder of a saved one, or scores."""
+
+
 def train(
     scores: Source,
     *,
@@ -133,6 +138,27 @@ def train(
     table = read_scores(scores).with_languages()
     unfitted = make_predictor(predictor, choose_profile(table, model), seed=seed, **params or {})
     return TrainedPredictor(unfitted.fit(table, queries))
+
+
+def open_predictor(
+    source: PredictorSource, *, model: ProfileSource = None, **reading: Any
+) -> TrainedPredictor:
+    """The predictor itself, the one saved in a folder, or `auto` on scores.
+
+    From scores, each kind of query is fitted when it is first asked. `reading` is for
+    `read_scores`.
+    """
+    sources = list(source) if isinstance(source, list | tuple) else [source]
+    ready = [each for each in sources if isinstance(each, TrainedPredictor) or is_saved(each)]
+    if not ready:
+        table = read_scores(sources, **reading)
+        return train(table, model=model, queries=table.frame.head(0))
+    if len(sources) > 1 or reading:
+        raise InputError(
+            "A saved predictor takes no further scores and no reading options. "
+            "Give it alone, or give the scores that it was trained on in its place."
+        )
+    return ready[0] if isinstance(ready[0], TrainedPredictor) else load(str(ready[0]))
 
 
 def load(folder: str | Path) -> TrainedPredictor:

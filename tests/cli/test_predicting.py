@@ -57,3 +57,17 @@ def test_predictions_go_to_no_misleading_name_and_not_over_the_predictor(
 
 def test_evaluate_spares_the_files_of_a_folder_that_it_reads(cli, scores):
     assert "is an input" in cli("evaluate", scores.parent, "--out", scores).stderr
+
+
+def test_scores_predict_as_their_saved_predictor_does(cli, scores, tmp_path):
+    cli("train", scores, "--out", tmp_path / "saved", "--model", "xlmr")
+    question = ["--model", "xlmr", "--targets", "sw,yo", "--threshold", 60, "--json"]
+    direct, saved = (cli("predict", source, *question) for source in (scores, tmp_path / "saved"))
+    assert direct.exit_code == 0
+    assert direct.stdout == saved.stdout
+
+
+def test_a_saved_predictor_takes_no_scores_or_reading_options(cli, scores, tmp_path):
+    cli("train", scores, "--out", tmp_path / "saved", "--predictor", "mean")
+    for more in ([scores], ["--scale", 100]):
+        assert "alone" in cli("predict", tmp_path / "saved", *more, "--targets", "sw").stderr
