@@ -39,6 +39,7 @@ def build_table(
     - `stderr`: on the scale of the score. `repeats`: how many scores the row is the mean of.
     - `chance` (0-1), `scale` (1 or 100), `score_min`, `score_max`, `higher_is_better`, `bounded`:
       the facts of the metric, only where the source states them.
+    - `stored_scale`: a scale that was once found, and holds if all of the task's rows have it.
     - `file`, `row`, `column`: where the row came from, for errors. `row` is a number, or a phrase
       such as "task xnli_de".
 

@@ -39,6 +39,9 @@ def find_metrics(rows: pd.DataFrame, options: Options) -> tuple[dict[str, Metric
     }
     facts = {fact: _settled(rows, fact, option, names) for fact, option in given.items()}
     numbers = rows.reindex(columns=["score", "scale", "chance"]).astype(float)
+    if "stored_scale" in rows:
+        agreed = rows["stored_scale"].fillna(0).groupby(rows["task"]).transform("nunique") == 1
+        numbers["scale"] = numbers["scale"].fillna(rows["stored_scale"][agreed])
     scores, stated, chances = numbers.to_numpy().T
     stated = np.where(rows["percent"], 100, np.where(stated > 0, stated, np.nan))
     metrics, offsets, scales, highest = {}, *np.empty((3, len(rows)))

@@ -13,6 +13,7 @@ from perfpred.outputs import SCORES
 from perfpred.scores.metrics import presumed
 from perfpred.scores.options import Options
 from perfpred.scores.readers.headers import is_summary
+from perfpred.scores.readers.stored import was_cost
 from perfpred.scores.scales import find_metrics
 from perfpred.scores.table import Metric, ScoreTable
 
@@ -52,7 +53,7 @@ def _facts(table: ScoreTable, frame: pd.DataFrame, state_scales: bool) -> pd.Dat
         state_scales |= any(_ends(found[task]) != _ends(metrics[task]) for task in metrics)
     except InputError:
         state_scales = True
-    stated = [_stated(metric, state_scales) for metric in metrics.values()]
+    stated = [_stated(task, metric, state_scales) for task, metric in metrics.items()]
     facts = pd.DataFrame(stated, list(metrics), dtype=object).dropna(axis=1, how="all")
     return facts.drop(columns="metric") if facts["metric"].eq("score").all() else facts
 
@@ -61,16 +62,19 @@ def _ends(metric: Metric) -> tuple[float, float, bool]:
     return metric.offset, metric.scale, metric.bounded
 
 
-def _stated(metric: Metric, scaled: bool) -> dict[str, object]:
+def _stated(task: str, metric: Metric, scaled: bool) -> dict[str, object]:
     """A metric's columns, with None in those that its name tells."""
     usual = presumed(metric.name)
     ranged = scaled and (metric.offset != 0 or usual.low != 0)
     highest = metric.to_user(1.0) if metric.bounded else math.inf
     turned = metric.higher_is_better != usual.higher_is_better
+    # Version 0.1 had no `score_min`, so it keeps that version's conventions from being applied.
+    is_plain = metric.higher_is_better and metric.bounded and usual.low == 0
+    is_marked = ranged or not is_plain or was_cost(task, metric.name)
     return {
         "metric": metric.name,
         "score_scale": metric.scale if scaled and not (ranged and metric.bounded) else None,
-        "score_min": metric.offset if ranged else None,
+        "score_min": metric.offset if is_marked else None,
         "score_max": highest if ranged else None,
         "higher_is_better": metric.higher_is_better if turned else None,
         "bounded": metric.bounded if metric.bounded != (usual.high < math.inf) else None,

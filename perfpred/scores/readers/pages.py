@@ -16,6 +16,7 @@ from perfpred.scores.readers.grids import read_grids, stem
 from perfpred.scores.readers.headers import is_target
 from perfpred.scores.readers.layouts import Found, read_titled
 from perfpred.scores.readers.raw import NotScores, RawTable
+from perfpred.scores.readers.stored import as_stored
 from perfpred.scores.rows import listed
 
 _RESULTS = re.compile(r"\b(results?|scores?|performance|evaluation|leaderboard|benchmarks?)\b")
@@ -71,7 +72,13 @@ def read_page(path: Path, name: str, options: Options, notes: list[str]) -> list
             if form := grid.attrs.get("form"):
                 raise NotScores(f"{name} has {form}, which is not read. Save the table as CSV.")
             table = find_table(grid, where, options)
-            if asked or not (len(grids) > 1 or title):
+            if not grid.attrs and len(grids) == 1 and not title:
+                found = read_titled(table, options)
+                found = [
+                    as_stored(table, f, options) if isinstance(f, RawTable) else f for f in found
+                ]
+                tables.append(_Read(title, table, found, True))
+            elif asked or not (len(grids) > 1 or title):
                 tables.append(_Read(title, table, read_titled(table, options, title), True))
             else:
                 tables.append(
