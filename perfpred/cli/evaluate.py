@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from perfpred.cli.options import coverage_option, model_option, seed_option
+from perfpred.cli.options import coverage_option, model_option, scores_argument, seed_option
 from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
 from perfpred.report.text import format_evaluation
 
 
 @click.command("evaluate")
-@click.argument("scores")
+@scores_argument
 @model_option
 @click.option(
     "--predictor",
@@ -39,7 +39,7 @@ from perfpred.report.text import format_evaluation
 @read_options
 @json_option
 def command(
-    scores: str,
+    scores: tuple[str, ...],
     test: str | None,
     details: bool,
     out: str | None,
@@ -51,11 +51,12 @@ def command(
     from perfpred.evaluation import evaluate
     from perfpred.files import write_csv
     from perfpred.outputs import HELD_OUT
+    from perfpred.predictors import read_for
     from perfpred.scores import read_scores
 
     if out:
-        HELD_OUT.check(out, scores, test)
-    table = read_scores(scores, **reading)
+        HELD_OUT.check(out, *scores, test)
+    table = read_for(scores, options["model"], **reading)
     evaluation = evaluate(table, test=read_scores(test, **reading) if test else None, **options)
     if out:
         with HELD_OUT.write(out) as scratch:

@@ -4,12 +4,14 @@ from typing import Any
 
 import click
 
+from perfpred.cli.options import model_option, predictor_argument, task_option
 from perfpred.cli.output import json_option
 from perfpred.cli.plan import deliver, out_option, weights_option
+from perfpred.cli.reading import read_options
 
 
 @click.command("next")
-@click.argument("folder", metavar="DIR")
+@predictor_argument
 @click.option(
     "--targets", multiple=True, metavar="sw,yo", help="What to know.  [default: the table's]"
 )
@@ -28,18 +30,26 @@ from perfpred.cli.plan import deliver, out_option, weights_option
     help="Whether it is for a model or run with no scores yet.  [default: new for a table of "
     "models without --model, and for other tables without --targets]",
 )
-@click.option("--model", help="Which model, if the scores have several.")
-@click.option("--task", help="Which task, if the scores have several.")
+@model_option
+@task_option
 @out_option
+@read_options
 @json_option
 def command(
-    folder: str, targets: tuple[str, ...], out: str | None, as_json: bool, **options: Any
+    sources: tuple[str, ...],
+    targets: tuple[str, ...],
+    out: str | None,
+    reading: dict[str, Any],
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Choose the languages most worth evaluating next."""
     from perfpred.outputs import ADVICE
     from perfpred.planning import next_languages
+    from perfpred.predictors import open_predictor
 
     if out:
-        ADVICE.check(out, folder)
-    advice = next_languages(folder, ",".join(targets) if targets else None, **options)
+        ADVICE.check(out, *sources)
+    trained = open_predictor(sources, model=options["model"], **reading)
+    advice = next_languages(trained, ",".join(targets) if targets else None, **options)
     deliver(advice, out, as_json=as_json)

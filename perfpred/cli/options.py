@@ -4,9 +4,11 @@ import click
 
 model_option = click.option(
     "--model",
-    metavar="PROFILE",
-    help="The model's profile: xlmr, mbert, mt5, bloom, xglm, or a folder from `perfpred profile`.",
+    help="The model: its name in the scores, a built-in profile (xlmr, mbert, mt5, bloom, xglm), "
+    "or a folder from `perfpred profile`.",
 )
+task_option = click.option("--task", help="Which task, if the scores have several.")
+scores_argument = click.argument("scores", nargs=-1, required=True)
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True
 )

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perfpred.cli.options import coverage_option
+from perfpred.cli.options import coverage_option, model_option, predictor_argument, task_option
 from perfpred.cli.output import json_option, print_json
+from perfpred.cli.reading import read_options
 from perfpred.report.text import format_advice
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ out_option = click.option("--out", metavar="FILE", help="Write the result as JSO
 
 
 @click.command("plan")
-@click.argument("folder", metavar="DIR")
+@predictor_argument
 @click.option("--targets", required=True, multiple=True, metavar="sw,te", help="Whom to serve.")
 @click.option("--budget", type=float, help="The most to spend. Without it, just reach the floors.")
 @click.option("--mix", metavar="en:1000,hi:500", help="The data at hand.  [default: none]")
@@ -33,21 +34,29 @@ out_option = click.option("--out", metavar="FILE", help="Write the result as JSO
     "--objective", type=click.Choice(["mean", "worst"]), default="mean", show_default=True
 )
 @click.option("--extrapolate", is_flag=True, help="Allow up to ten times the sizes seen.")
-@click.option("--model", help="Which model, if the scores have several.")
-@click.option("--task", help="Which task, if the scores have several.")
+@model_option
+@task_option
 @coverage_option
 @out_option
+@read_options
 @json_option
 def command(
-    folder: str, targets: tuple[str, ...], out: str | None, as_json: bool, **options: Any
+    sources: tuple[str, ...],
+    targets: tuple[str, ...],
+    out: str | None,
+    reading: dict[str, Any],
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Say which data to buy for a budget, or rank single pivots."""
     from perfpred.outputs import ADVICE
     from perfpred.planning import plan
+    from perfpred.predictors import open_predictor
 
     if out:
-        ADVICE.check(out, folder)
-    deliver(plan(folder, ",".join(targets), **options), out, as_json=as_json)
+        ADVICE.check(out, *sources)
+    trained = open_predictor(sources, model=options["model"], **reading)
+    deliver(plan(trained, ",".join(targets), **options), out, as_json=as_json)
 
 
 def deliver(advice: Plan | PivotRanking | NextLanguages, out: str | None, *, as_json: bool) -> None:

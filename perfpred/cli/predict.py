@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from perfpred.cli.options import coverage_option, predictor_argument
+from perfpred.cli.options import coverage_option, model_option, predictor_argument, task_option
 from perfpred.cli.output import json_option, print_json, print_table
 from perfpred.cli.reading import read_options
 from perfpred.report.text import direction, format_predictions, format_threshold
@@ -14,8 +14,8 @@ from perfpred.report.text import direction, format_predictions, format_threshold
 @predictor_argument
 @click.option("--targets", multiple=True, metavar="sw,yo", help="The languages to predict.")
 @click.option("--mix", metavar="en:1000,hi:500", help="The fine-tuning data, or a lone pivot.")
-@click.option("--model", help="Which model, if the scores have several.")
-@click.option("--task", help="Which task, if the scores have several.")
+@model_option
+@task_option
 @click.option("--queries", metavar="FILE", help="The long form without scores, or a SumEval file.")
 @click.option("--threshold", type=float, help="Give the probability of reaching this score.")
 @click.option("--explain", is_flag=True, help="Show which known languages drive each new one.")
@@ -42,13 +42,15 @@ def command(
 
     if bool(targets) == bool(queries):
         raise click.UsageError("Give either --targets or --queries.")
-    if queries and (explain or any(run.values())):
-        raise click.UsageError("--mix, --model, --task and --explain go with --targets.")
+    if queries and (explain or run["mix"]):
+        raise click.UsageError("--mix and --explain go with --targets.")
     if out:
         PREDICTIONS.check(out, queries, *sources)
     trained = open_predictor(sources, model=run["model"], **reading)
     if queries:
-        answers = trained.predict_queries(queries, coverage=coverage, threshold=threshold)
+        answers = trained.predict_queries(
+            queries, model=run["model"], task=run["task"], coverage=coverage, threshold=threshold
+        )
     else:
         answers = trained.predict(",".join(targets), coverage=coverage, threshold=threshold, **run)
     if out:

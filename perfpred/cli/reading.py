@@ -62,6 +62,14 @@ _OPTIONS = {
         callback=lambda *given: dict(_pairs(*given)),
         help="The task and language of a harness's task; * in NAME matches anything.",
     ),
+    "model_names": click.option(
+        "--model-name",
+        "model_names",
+        metavar="OLD=NEW",
+        multiple=True,
+        callback=lambda *given: dict(_pairs(*given)),
+        help="Rename a model, to join it with another or part it from one.",
+    ),
     "only_model": click.option("--only-model", multiple=True, help="Read only this model."),
     "only_task": click.option("--only-task", multiple=True, help="Read only this task."),
     "only_table": click.option(

@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from perfpred.cli.options import coverage_option, model_option, seed_option
+from perfpred.cli.options import coverage_option, model_option, scores_argument, seed_option
 from perfpred.cli.reading import read_options
 
 
 @click.command("report")
-@click.argument("scores")
+@scores_argument
 @click.option("--out", type=click.Path(dir_okay=False), default="report.html", show_default=True)
 @model_option
 @click.option(
@@ -26,13 +26,19 @@ from perfpred.cli.reading import read_options
 @seed_option
 @read_options
 def command(
-    scores: str, out: str, targets: tuple[str, ...], reading: dict[str, Any], **options: Any
+    scores: tuple[str, ...],
+    out: str,
+    targets: tuple[str, ...],
+    reading: dict[str, Any],
+    **options: Any,
 ) -> None:
     """Write one page on what is measured, what is predicted, and how far to trust it."""
     from perfpred.outputs import REPORT
+    from perfpred.predictors import read_for
     from perfpred.report import write_report
-    from perfpred.scores import read_scores
 
-    REPORT.check(out, scores)
-    write_report(read_scores(scores, **reading), out, targets=",".join(targets), **options)
+    REPORT.check(out, *scores)
+    write_report(
+        read_for(scores, options["model"], **reading), out, targets=",".join(targets), **options
+    )
     click.echo(f"Wrote {out}.")

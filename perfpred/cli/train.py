@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from perfpred.cli.options import model_option, seed_option
+from perfpred.cli.options import model_option, scores_argument, seed_option
 from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
 
 
 @click.command("train")
-@click.argument("scores")
+@scores_argument
 @click.option("--out", required=True, metavar="DIR", help="The folder to save the predictor in.")
 @model_option
 @click.option(
@@ -22,15 +22,16 @@ from perfpred.cli.reading import read_options
 @seed_option
 @read_options
 @json_option
-def command(scores: str, out: str, reading: dict[str, Any], as_json: bool, **options: Any) -> None:
+def command(
+    scores: tuple[str, ...], out: str, reading: dict[str, Any], as_json: bool, **options: Any
+) -> None:
     """Fit a predictor to all the scores, and save it."""
     from perfpred.outputs import PREDICTOR
-    from perfpred.predictors import train
-    from perfpred.scores import read_scores
+    from perfpred.predictors import read_for, train
     from perfpred.scores.rows import counted
 
     PREDICTOR.check(out)
-    trained = train(read_scores(scores, **reading), **options)
+    trained = train(read_for(scores, options["model"], **reading), **options)
     trained.save(out)
     name, table, profile = options["predictor"], trained.table, trained.profile.name
     if as_json:

@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from perfpred.cli.options import model_option, seed_option
+from perfpred.cli.options import model_option, scores_argument, seed_option
 from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
 from perfpred.report.text import format_tuning
 
 
 @click.command("tune")
-@click.argument("scores")
+@scores_argument
 @model_option
 @click.option("--trials", type=int, help="Trials in all, with those of earlier runs.")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For the trials of each study.")
@@ -28,7 +28,7 @@ from perfpred.report.text import format_tuning
 @read_options
 @json_option
 def command(
-    scores: str,
+    scores: tuple[str, ...],
     model: str | None,
     test: str | None,
     seed: int,
@@ -38,10 +38,11 @@ def command(
 ) -> None:
     """Search for better settings than the paper's, and measure the gain on held-out scores."""
     from perfpred.evaluation.tuning import tune
+    from perfpred.predictors import read_for
     from perfpred.scores import read_scores
 
     tuning = tune(
-        read_scores(scores, **reading),
+        read_for(scores, model, **reading),
         model=model,
         search={name: value for name, value in search.items() if value is not None},
         test=read_scores(test, **reading) if test else None,

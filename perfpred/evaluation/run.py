@@ -13,7 +13,8 @@ from perfpred.errors import InputError
 from perfpred.evaluation.result import BASELINE, TEST, Evaluation
 from perfpred.features import Profile
 from perfpred.parallel import run_all
-from perfpred.predictors import Predictor, ProfileSource, choose_profile, make_predictor
+from perfpred.predictors import Predictor, ProfileSource, choose_profile, make_predictor, read_for
+from perfpred.predictors.models import singled_out
 from perfpred.predictors.questions import align
 from perfpred.protocols import SMALL_TABLE, Fold, parse_protocol, split
 from perfpred.scores import CELL, RUN, ScoreTable, Source, read_scores
@@ -50,9 +51,10 @@ def evaluate(
     """Measure predictors, and the mean baseline, on the same folds.
 
     `test` is an official split to predict from all of `scores`; with it, only the protocols that
-    are named also run. `params` holds keywords per predictor.
+    are named also run. `params` holds keywords per predictor. If `model` is one of several, all
+    are learned from, and the errors are its own.
     """
-    table = read_scores(scores).with_languages()
+    table = read_for(scores, model).with_languages()
     if len({table.metrics[task].bounded for task in table.frame["task"].unique()}) > 1:
         raise InputError(
             f"{table.name} has tasks scored on 0-1 beside tasks with no upper bound, and their "
@@ -88,6 +90,11 @@ def evaluate(
         parts += [_cross_validate(joined, r, TEST, [fold], coverage) for r in recipes]
         signature["test"] = held_out.hash
         table = replace(table, labels=joined.labels)
+    if models := singled_out(table, model):
+        logger.info("The errors are those on the scores of %s.", ", ".join(models))
+        signature["models"] = models
+        parts, missed = _of_models(parts, models)
+        skipped += [(protocol, "", f"it reaches no score of {models[0]}") for protocol in missed]
     for protocol, language, why in skipped:
         logger.info("%s cannot hold out %s: %s.", protocol, language or "anything", why)
     if not parts:
@@ -111,6 +118,20 @@ def _listed(names: str | Sequence[str]) -> list[str]:
     parts = [names] if isinstance(names, str) else names
     listed = (name.strip().lower() for part in parts for name in part.split(","))
     return list(dict.fromkeys(filter(None, listed)))
+
+
+def _of_models(
+    parts: list[pd.DataFrame], models: list[str]
+) -> tuple[list[pd.DataFrame], list[str]]:
+    """These models' rows of each part, and the protocols that scored none of them."""
+    kept, missed = [], []
+    for rows in parts:
+        own = rows["model"].isin(models)
+        if (own & rows["scored"]).any():
+            kept.append(rows[own])
+        else:
+            missed.append(rows["protocol"].iloc[0])
+    return kept, list(dict.fromkeys(missed))
 
 
 def _join(table: ScoreTable, test: ScoreTable) -> tuple[ScoreTable, Fold]:

@@ -10,7 +10,7 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.evaluation.result import Evaluation
 from perfpred.evaluation.run import evaluate
-from perfpred.predictors import ProfileSource, choose_profile
+from perfpred.predictors import ProfileSource, choose_profile, read_for
 from perfpred.predictors.tuned import Search, Trial
 from perfpred.predictors.tuned.difference import Difference, difference
 from perfpred.scores import Source, read_scores
@@ -71,7 +71,7 @@ def tune(
 
     search = Search.of(search)
     search = Search.of(dict(search, storage=search.storage or "cache"))
-    table = read_scores(scores).with_languages()
+    table = read_for(scores, model).with_languages()
     held_out = None if test is None else read_scores(test).with_languages()
     if held_out is not None and len(held_out) < 2:
         raise InputError(f"{held_out.name} has one score, too few to measure a gain on. Add more.")

@@ -4,7 +4,15 @@ Every function takes sequences of language keys, and gives NaN for what is not k
 """
 
 from perfpred.exports import lazy
-from perfpred.features.builtin import builtin_name, load_profile, profile_names
+from perfpred.features.builtin import (
+    builtin_name,
+    describes,
+    is_profile,
+    load_profile,
+    model_profile,
+    model_profiles,
+    profile_names,
+)
 from perfpred.features.facts import (
     family_similarity,
     geographic_distance,
@@ -17,10 +25,14 @@ from perfpred.features.profile import Profile
 __all__ = [
     "Profile",
     "builtin_name",
+    "describes",
     "family_similarity",
     "geographic_distance",
+    "is_profile",
     "language_facts",
     "load_profile",
+    "model_profile",
+    "model_profiles",
     "profile_names",
     "syntax_distance",
     "typology_vectors",

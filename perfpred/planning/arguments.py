@@ -2,37 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from perfpred.errors import InputError
 from perfpred.languages import find_key
-from perfpred.predictors import TrainedPredictor, load
 from perfpred.scores import ScoreTable
 from perfpred.scores.matrix import Floats
 
-PredictorSource = TrainedPredictor | str | Path
 Languages = str | Sequence[str]
 PerLanguage = float | str | Mapping[str, float] | None
 """One number for all languages, or one each: `{"sw": 2, "te": 0.5}` or `"sw:2,te:0.5"`."""
-
-
-def open_predictor(source: PredictorSource) -> TrainedPredictor:
-    """The predictor itself, or the one saved in a folder."""
-    return source if isinstance(source, TrainedPredictor) else load(source)
-
-
-def only(column: str, runs: pd.DataFrame) -> str:
-    """The one model or task that these runs have."""
-    names = list(runs[column].unique())
-    if len(names) > 1:
-        raise InputError(
-            f"The scores cover several {column}s ({', '.join(names[:5])}). "
-            f"Choose one with --{column}."
-        )
-    return names[0]
 
 
 def parse_languages(table: ScoreTable, languages: Languages, what: str) -> dict[str, str]:

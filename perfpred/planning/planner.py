@@ -7,14 +7,15 @@ import numpy as np
 
 from perfpred.errors import InputError, unknown
 from perfpred.planning import arguments
-from perfpred.planning.arguments import Languages, PerLanguage, PredictorSource, parse_languages
+from perfpred.planning.arguments import Languages, PerLanguage, parse_languages
 from perfpred.planning.constraints import Constraints
 from perfpred.planning.decision import decide
 from perfpred.planning.explain import explain
 from perfpred.planning.pivots import rank_pivots
 from perfpred.planning.problem import Objective, Problem
 from perfpred.planning.result import PivotRanking, Plan
-from perfpred.predictors.questions import select_runs
+from perfpred.predictors import PredictorSource, open_predictor
+from perfpred.predictors.questions import only, select_runs
 from perfpred.scores import ScoreTable, parse_mix
 from perfpred.scores.matrix import Floats, amounts
 from perfpred.scores.mixes import split_mix, written_amounts
@@ -49,7 +50,7 @@ def plan(
     the cheapest that reaches them. It keeps to the sizes seen unless told to `extrapolate`.
     Where the scores are for single pivots of no stated size, the pivots are ranked instead.
     """
-    trained = arguments.open_predictor(predictor)
+    trained = open_predictor(predictor, model=model)
     table = trained.table
     if len(table.mixes) < 2:
         raise InputError(
@@ -61,7 +62,7 @@ def plan(
     arguments.check_budget(budget)
     runs = select_runs(table, model, task)
     wanted = parse_languages(table, targets, "targets")
-    model, task = arguments.only("model", runs), arguments.only("task", runs)
+    model, task = only("model", runs["model"]), only("task", runs["task"])
     shares = arguments.parse_weights(table, weights, list(wanted))
     signed = _floors(table, task, floors, list(wanted))
     problem = Problem(

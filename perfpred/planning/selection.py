@@ -8,10 +8,11 @@ import pandas as pd
 from perfpred.errors import InputError
 from perfpred.languages import Language
 from perfpred.planning import arguments
-from perfpred.planning.arguments import Languages, PerLanguage, PredictorSource, parse_languages
+from perfpred.planning.arguments import Languages, PerLanguage, parse_languages
 from perfpred.planning.design import Design
 from perfpred.planning.result import NextLanguages
-from perfpred.predictors.questions import select_runs
+from perfpred.predictors import PredictorSource, open_predictor
+from perfpred.predictors.questions import only, select_runs
 
 MOST_LANGUAGES = 3000
 
@@ -36,17 +37,17 @@ def next_languages(
     one. `new_model` asks about a model, or a run, that has no scores yet. It is the default
     for a table of several models when no `model` is named, and whenever no targets are.
     """
-    trained = arguments.open_predictor(predictor)
+    trained = open_predictor(predictor, model=model)
     table = trained.table
     if k < 1:
         raise InputError(f"Ask for at least one language, not {k}.")
     arguments.check_budget(budget)
     runs = select_runs(table, model, task)
-    task = arguments.only("task", runs)
+    task = only("task", runs["task"])
     by_model = len(table.mixes) == 1
     if new_model is None:
         new_model = len(runs) > 1 if by_model else targets is None
-    model = None if by_model and new_model else arguments.only("model", runs)
+    model = None if by_model and new_model else only("model", runs["model"])
 
     rows = table.frame[table.frame["task"] == task]
     measured = {key: table.labels[key] for key in sorted(rows["target"].unique())}

@@ -1,7 +1,8 @@
 """Predictors: fitting, asking, saving and loading."""
 
 from perfpred.predictors.base import Predictor
-from perfpred.predictors.registry import PREDICTORS, ProfileSource, choose_profile, make_predictor
+from perfpred.predictors.models import ProfileSource, choose_profile, read_for
+from perfpred.predictors.registry import PREDICTORS, make_predictor
 from perfpred.predictors.trained import (
     PredictorSource,
     TrainedPredictor,
@@ -20,5 +21,6 @@ __all__ = [
     "load",
     "make_predictor",
     "open_predictor",
+    "read_for",
     "train",
 ]

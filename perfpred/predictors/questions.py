@@ -1,14 +1,17 @@
 """Fit a user's questions to a table, and refuse those that it cannot answer."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.languages import Language, find_key, match
+from perfpred.predictors.models import ProfileSource, select_models
 from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.mixes import join_mix, spell_mix, split_mix
+from perfpred.scores.models import find_model
+from perfpred.scores.rows import listed
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +31,8 @@ def tabulate_questions(
         raise InputError("Name at least one target, such as sw,yo.")
     for name in names:
         find_key(name, table.labels)  # Refused here, a name is not blamed on a row of a frame.
-    runs = select_runs(table, model, task)
+    tasks = [task] if task or model is None or len(table.mixes) > 1 else sorted(table.metrics)
+    runs = pd.concat([select_runs(table, model, each) for each in tasks])
     varied = [column for column in runs if table.frame[column].nunique() > 1]
     if isinstance(mix, Mapping):
         mix = ",".join(f"{pivot}:{size}" for pivot, size in mix.items())
@@ -40,17 +44,47 @@ def tabulate_questions(
     return shown.merge(pd.DataFrame({"target": names}), how="cross")
 
 
-def select_runs(table: ScoreTable, model: str | None, task: str | None) -> pd.DataFrame:
-    """The table's pairs of `model` and `task`, narrowed to those that are named."""
+def select_runs(table: ScoreTable, model: ProfileSource, task: str | None) -> pd.DataFrame:
+    """The table's pairs of `model` and `task`, narrowed to those that are named.
+
+    If both are named, and runs differ only in their model, the pair needs no score of its own.
+    """
     runs = table.frame[["model", "task"]].drop_duplicates()
-    for column, name in {"model": model, "task": task}.items():
-        if name is not None:
-            runs = runs[runs[column] == _known(column, name, list(runs[column].unique()))]
+    models = select_models(table, model)
+    if task is None:
+        return runs[runs["model"].isin(models)]
+    task = _known("task", task, list(runs["task"].unique()))
+    if model is not None and len(table.mixes) == 1:
+        return pd.DataFrame({"model": models, "task": task})
+    runs = runs[runs["model"].isin(models) & (runs["task"] == task)]
+    if runs.empty:
+        raise InputError(f"{models[0]} was never fine-tuned for {task}. Add scores of such runs.")
     return runs
+
+
+def only(column: str, names: Iterable[str]) -> str:
+    """The one model or task among these names."""
+    first, *others = dict.fromkeys(names)
+    if others:
+        raise InputError(
+            f"The scores cover several {column}s ({listed([first, *others], 5)}). "
+            f"Choose one with --{column}."
+        )
+    return first
+
+
+def with_defaults(
+    table: ScoreTable, cells: pd.DataFrame, model: str | None, task: str | None
+) -> pd.DataFrame:
+    """The cells with this model and task wherever they name none."""
+    model = model and only("model", select_models(table, model))
+    return cells.replace({"model": {"": model or ""}, "task": {"": task or ""}})
 
 
 def default_mix(table: ScoreTable, model: str, task: str) -> str:
     """English alone if it was run, and otherwise the mix that is best on the targets it has."""
+    if len(table.mixes) == 1:
+        return next(iter(table.mixes))
     frame = table.frame
     rows = frame[(frame["model"] == model) & (frame["task"] == task)]
     gains = rows["score"] - rows.groupby("target")["score"].transform("mean")
@@ -92,6 +126,7 @@ def _known(column: str, name: str, names: list[str]) -> str:
             f"Say which is meant in a `{column}` column."
         )
     alike = [other for other in names if other.casefold() == name.casefold()]
+    alike = find_model(name, names) if column == "model" else alike
     if len(alike) == 1:
         return alike[0]
     raise unknown(column, name, names)

@@ -1,16 +1,11 @@
 """Make a predictor by name, importing only the libraries that it needs."""
 
 import importlib
-import logging
-from pathlib import Path
 from typing import Any
 
 from perfpred.errors import unknown
-from perfpred.features import Profile, builtin_name, load_profile
+from perfpred.features import Profile
 from perfpred.predictors.base import Predictor
-from perfpred.scores import ScoreTable
-
-logger = logging.getLogger(__name__)
 
 PREDICTORS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "auto": ("auto", "Auto", {}),
@@ -23,8 +18,6 @@ PREDICTORS: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 """Each name's module in this package, class, and preset keywords."""
 
-ProfileSource = str | Path | Profile | None
-
 
 def make_predictor(name: str, profile: Profile, *, seed: int = 0, **params: Any) -> Predictor:
     """An unfitted predictor."""
@@ -33,12 +26,3 @@ def make_predictor(name: str, profile: Profile, *, seed: int = 0, **params: Any)
     module, cls, preset = PREDICTORS[name]
     maker = getattr(importlib.import_module(f"perfpred.predictors.{module}"), cls)
     return maker(profile, seed=seed, **preset | params)
-
-
-def choose_profile(table: ScoreTable, model: ProfileSource = None) -> Profile:
-    """The profile named by `model`, or else that of the table's only model, or else the generic."""
-    models = table.frame["model"].unique()
-    chosen = model or table.profile or (builtin_name(models[0]) if len(models) == 1 else None)
-    if not chosen:
-        logger.info("No model profile was named (--model), so the generic one serves.")
-    return load_profile(chosen)

@@ -11,10 +11,11 @@ from perfpred.errors import InputError
 from perfpred.features import Profile
 from perfpred.languages import find_key
 from perfpred.predictors.base import Predictor
-from perfpred.predictors.questions import align, select_runs, tabulate_questions
-from perfpred.predictors.registry import ProfileSource, choose_profile, make_predictor
+from perfpred.predictors.models import ProfileSource, check_saved_profile, choose_profile, read_for
+from perfpred.predictors.questions import align, select_runs, tabulate_questions, with_defaults
+from perfpred.predictors.registry import make_predictor
 from perfpred.predictors.storage import is_saved, load_predictor, save_predictor
-from perfpred.scores import ScoreTable, Source, read_queries, read_scores
+from perfpred.scores import ScoreTable, Source, read_queries
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class TrainedPredictor:
         self,
         queries: str | Path | pd.DataFrame,
         *,
+        model: str | None = None,
+        task: str | None = None,
         coverage: float = 0.9,
         threshold: float | None = None,
     ) -> pd.DataFrame:
@@ -62,10 +65,11 @@ class TrainedPredictor:
 
         The added columns are `predicted`, `lower` and `upper`, on the scale of the training file,
         and `basis`. A `threshold` on that scale adds the `probability` of a score at least that
-        good, and a `verdict`: likely, unlikely or test first.
+        good, and a `verdict`: likely, unlikely or test first. `model` and `task` serve the rows
+        that name none.
         """
         asked = read_queries(queries, known=self.table.labels)
-        cells = align(self.table, asked.cells)
+        cells = align(self.table, with_defaults(self.table, asked.cells, model, task))
         bar = None if threshold is None else self.table.threshold(threshold, cells["task"].unique())
         answers = self.predictor.predict(cells, coverage=coverage, threshold=bar)
         for column in ("predicted", "lower", "upper"):
@@ -131,11 +135,12 @@ def train(
     params: Mapping[str, Any] | None = None,
     queries: pd.DataFrame | None = None,
 ) -> TrainedPredictor:
-    """Fit a predictor to all the scores. `model` names a profile; `params` go to the predictor.
+    """Fit a predictor to all the scores. `params` go to the predictor.
 
+    `model` names the model whose profile serves; the scores of any others are learned from too.
     `queries` are checked cells, if it is known what will be asked: see `Predictor.fit`.
     """
-    table = read_scores(scores).with_languages()
+    table = read_for(scores, model).with_languages()
     unfitted = make_predictor(predictor, choose_profile(table, model), seed=seed, **params or {})
     return TrainedPredictor(unfitted.fit(table, queries))
 
@@ -151,14 +156,16 @@ def open_predictor(
     sources = list(source) if isinstance(source, list | tuple) else [source]
     ready = [each for each in sources if isinstance(each, TrainedPredictor) or is_saved(each)]
     if not ready:
-        table = read_scores(sources, **reading)
+        table = read_for(sources, model, **reading)
         return train(table, model=model, queries=table.frame.head(0))
     if len(sources) > 1 or reading:
         raise InputError(
             "A saved predictor takes no further scores and no reading options. "
             "Give it alone, or give the scores that it was trained on in its place."
         )
-    return ready[0] if isinstance(ready[0], TrainedPredictor) else load(str(ready[0]))
+    trained = ready[0] if isinstance(ready[0], TrainedPredictor) else load(str(ready[0]))
+    check_saved_profile(trained.table, trained.profile, model)
+    return trained
 
 
 def load(folder: str | Path) -> TrainedPredictor:

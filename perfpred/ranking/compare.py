@@ -24,7 +24,7 @@ from perfpred.ranking.result import Ranking
 from perfpred.ranking.significance import compare_pairs, friedman
 from perfpred.scores import ScoreTable, Source, read_scores
 from perfpred.scores.mixes import spell_mix
-from perfpred.scores.rows import listed
+from perfpred.scores.rows import counted, listed
 
 DEFAULT_SCORES = "sib200/llms"
 
@@ -74,7 +74,7 @@ def rank(
             raise no_checkpoints()
         if plain := sorted(set(cells["model"].drop(recipes.index))):
             log.info("Left out, for having no checkpoint: %s.", listed(plain))
-    whole = BlockDesign.from_cells(recipes if checkpoints == "together" else cells, table.metrics)
+    whole = _comparable(recipes if checkpoints == "together" else cells, table)
     design = _shared(whole, table)
 
     average = partial(average_ranks, ties=ties, weigh=weigh, confidence=confidence, seed=seed)
@@ -117,6 +117,24 @@ def _check_options(ties: str, weigh: str, checkpoints: str, confidence: float) -
             raise unknown(f"value of {option}", value, get_args(allowed))
     if not 0.5 <= confidence < 1:
         raise InputError(f"The confidence must be from 0.5 to below 1, as 0.95, not {confidence}.")
+
+
+def _comparable(cells: pd.DataFrame, table: ScoreTable) -> BlockDesign:
+    """The design of all models or, if they share nothing, of those that ran every task."""
+    whole = BlockDesign.from_cells(cells, table.metrics)
+    if len(whole.shared()):
+        return whole
+    ran_all = cells.groupby("model")["task"].transform("nunique") == cells["task"].nunique()
+    if ran_all.all() or cells["model"][ran_all].nunique() < 2:
+        return whole
+    others = sorted(cells["model"][~ran_all].unique())
+    log.warning(
+        "No task has every model, so only those that ran every task are ranked. Left out %s: %s. "
+        "--fill predicts what they lack.",
+        counted(len(others), "model"),
+        listed(others),
+    )
+    return BlockDesign.from_cells(cells[ran_all], table.metrics)
 
 
 def _shared(whole: BlockDesign, table: ScoreTable) -> BlockDesign:

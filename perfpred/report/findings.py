@@ -11,11 +11,13 @@ from perfpred.errors import InputError
 from perfpred.evaluation import Evaluation, evaluate
 from perfpred.planning import PivotRanking, Plan
 from perfpred.planning.arguments import parse_languages
-from perfpred.predictors import ProfileSource, train
+from perfpred.predictors import ProfileSource, read_for, train
+from perfpred.predictors.models import singled_out
+from perfpred.predictors.questions import select_runs
 from perfpred.ranking import Ranking, rank
 from perfpred.report.listing import list_scores, untested, widely_spoken
 from perfpred.report.trust import RIVAL, Trust, judge, protocols_for
-from perfpred.scores import Source, read_scores
+from perfpred.scores import Source
 
 logger = logging.getLogger(__name__)
 
@@ -59,16 +61,18 @@ def gather(
         raise InputError("Give a budget to plan for, or a finished plan, but not both.")
     if budget is not None and not targets:
         raise InputError("A budget needs the languages that it should serve. Add --targets sw,te.")
-    whole = read_scores(scores)
+    whole = read_for(scores, model)
     table = whole.with_languages()
     wanted = parse_languages(table, targets, "targets") if targets else widely_spoken(table)
     trained = train(table, predictor=predictor, model=model, seed=seed, queries=table.frame)
-    listed = list_scores(trained, wanted, mix=mix, coverage=coverage, threshold=threshold)
+    subject = str(model) if singled_out(table, model) else None
+    listed = list_scores(
+        trained, wanted, model=subject, mix=mix, coverage=coverage, threshold=threshold
+    )
 
     notes = []
-    runs, shown = (
-        len(frame[["model", "task"]].drop_duplicates()) for frame in (table.frame, listed)
-    )
+    runs = len(select_runs(table, subject, None))
+    shown = len(listed[["model", "task"]].drop_duplicates())
     if shown < runs:
         notes.append(
             f"The table of scores lists {shown:,} of {runs:,} models and tasks. "
@@ -76,10 +80,12 @@ def gather(
         )
     choice_of_pivot = table.kind == "pivots" and len(table.mixes) > 1 and runs == 1
     if budget is not None and runs > 1:
-        raise InputError("A plan is for one model and task. Use --only-model and --only-task.")
+        raise InputError("A plan is for one model and task. Use --model and --only-task.")
     if targets and plan is None and (budget is not None or choice_of_pivot):
         current = mix if table.kind == "mixes" else None
-        plan = planning.plan(trained, targets, budget=budget, mix=current, coverage=coverage)
+        plan = planning.plan(
+            trained, targets, budget=budget, mix=current, model=subject, coverage=coverage
+        )
     ranking = None
     if table.frame["model"].nunique() > 1:
         try:

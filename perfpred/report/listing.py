@@ -35,11 +35,12 @@ def list_scores(
     trained: TrainedPredictor,
     targets: Mapping[str, str],
     *,
+    model: str | None,
     mix: str | Mapping[str, float] | None,
     coverage: float,
     threshold: float | None,
 ) -> pd.DataFrame:
-    """Each model and task at one mix, on `targets` (key to spelling) and then the table's own.
+    """`model`, or each, per task at one mix, on `targets` (key to spelling) and then the others.
 
     Columns: `model`, `task`, `mix`, `target`, its English `name`, `score`, and whether that is
     `measured`; if not, it is a prediction with `lower`, `upper` and `basis`. A threshold adds
@@ -49,7 +50,7 @@ def list_scores(
     names = {key: Language.from_key(key).name for key in [*targets, *table.targets]}
     others = sorted(names.keys() - targets.keys(), key=lambda key: (names[key], key))
     labels = {**targets, **{key: table.labels[key] for key in others}}
-    asked = read_queries(tabulate_questions(table, "en", mix=mix, model=None, task=None))
+    asked = read_queries(tabulate_questions(table, "en", mix=mix, model=model, task=None))
     runs = align(table, asked.cells)[RUN].head(max(MOST_CELLS // len(labels), 1))
     cells = runs.merge(pd.DataFrame({"target": list(labels)}), how="cross")
     cells = cells.merge(table.frame[[*CELL, "score"]], how="left")

@@ -12,6 +12,7 @@ from perfpred.scores import limits, values
 from perfpred.scores.keys import assign_keys, check_grouping, convert, doubts, written_languages
 from perfpred.scores.metrics import is_named, is_unnamed, metric_in, plain_name, preferred
 from perfpred.scores.mixes import keyed_mix
+from perfpred.scores.models import join_models, rename_models
 from perfpred.scores.options import Options, as_list, selects
 from perfpred.scores.pairs import with_directions
 from perfpred.scores.readers.runs import with_checkpoints
@@ -48,6 +49,7 @@ def build_table(
     options, notes = options or Options(), list(notes)
     limits.check(len(rows), limits.ROWS, "scores", name)
     rows = with_checkpoints(_with_text(rows.reset_index(drop=True), name))
+    rows = rename_models(rows, options.model_names)
     rows = _one_case(_one_case(rows, "model", notes), "task", notes)
     rows = with_directions(rows, options.languages, notes)
     rows = _select(rows, "model", as_list(options.only_model), notes)
@@ -68,7 +70,8 @@ def build_table(
         lambda _: "Brackets may mean a negative score here. Write it with its sign, without them.",
     )
     stored = (rows["score"] - units["offset"]) / units["scale"]
-    frame = _average(keyed.assign(score=stored, stderr=rows["stderr"] / units["scale"]))
+    keyed = join_models(keyed.assign(score=stored, stderr=rows["stderr"] / units["scale"]), notes)
+    frame = _average(keyed)
     if repeated := int((frame["rows"] > 1).sum()):
         notes.append(f"Averaged the repeats of {counted(repeated, 'cell')} scored more than once.")
     frame = frame.drop(columns="rows")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from perfpred.errors import InputError
+from perfpred.scores.beside import fit_together, named
 from perfpred.scores.metrics import words
 from perfpred.scores.options import Options
 from perfpred.scores.readers import harness, mteb
@@ -32,7 +33,7 @@ def merge(
         raise InputError("--task-name is for a harness's files. For a table, use --language.")
     if len(parts) == 1:
         return parts[0]
-    parts = _told_apart(parts)
+    parts = _told_apart(fit_together(parts, options))
     profiles = {part.profile for part in parts}
     return RawTable(
         pd.concat([part.frame for part in parts], ignore_index=True),
@@ -51,10 +52,7 @@ def _told_apart(parts: list[RawTable]) -> list[RawTable]:
     names = [Path(part.name).name for part in parts]
     if len(set(names)) < len({part.name for part in parts}):
         names = [part.name for part in parts]
-    given = [
-        {c for c in ("model", "task", "mix") if c in part.frame and part.frame[c].ne("").any()}
-        for part in parts
-    ]
+    given = [{c for c in ("model", "task", "mix") if named(part, c)} for part in parts]
     named_somewhere = set().union(*given) - {"mix"}
     shared, told = _shared_names(parts, names, given), []
     for number, (part, own, has) in enumerate(zip(parts, names, given, strict=True)):

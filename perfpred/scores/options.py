@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from perfpred.errors import InputError, unknown
+from perfpred.scores.models import model_key
 
 ORIENTATIONS = ("pivots", "targets", "models")
 
@@ -23,6 +24,8 @@ class Options:
     - `metric`: which of several metrics to read, or the name of the only one.
     - `higher_is_better`, `bounded`: for the metrics whose names do not tell; if all do, for all.
     - `task_names`: the task and language of a harness's task: `{"my_task_*": "topic:sw"}`.
+    - `model_names`: a new name for a model, to join it with another or part it from one.
+    - `unnamed_model`: the model of those among several tables that name none.
     - `only_model`, `only_task`: the names to keep.
     - `only_table`: the titles of the tables to read, of a README's or workbook's.
     """
@@ -36,6 +39,8 @@ class Options:
     higher_is_better: bool | None = None
     bounded: bool | None = None
     task_names: Mapping[str, str] = field(default_factory=dict)
+    model_names: Mapping[str, str] = field(default_factory=dict)
+    unnamed_model: str = ""
     only_model: str | Sequence[str] = ()
     only_task: str | Sequence[str] = ()
     only_table: str | Sequence[str] = ()
@@ -66,5 +71,6 @@ def as_list(names: str | Sequence[str]) -> list[str]:
 
 def selects(wanted: str, name: str, column: str) -> bool:
     """Whether a wanted model or task selects `name`: itself, `MODEL@...` or `TASK:...`."""
-    whole = name.rpartition("@")[0] if column == "model" else name.partition(":")[0]
-    return wanted.lower() in (name.lower(), whole.lower())
+    if column == "model":
+        return model_key(wanted) in (model_key(name), model_key(name.rpartition("@")[0]))
+    return wanted.lower() in (name.lower(), name.partition(":")[0].lower())
