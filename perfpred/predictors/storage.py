@@ -179,6 +179,7 @@ def _table_state(table: ScoreTable) -> State:
         "labels": dict(table.labels),
         "name": table.name,
         "profile": table.profile,
+        "harness_tasks": table.harness_tasks,
     }
 
 
@@ -189,4 +190,11 @@ def _table(state: State) -> ScoreTable:
     }
     metrics = {task: Metric(**metric) for task, metric in state["metrics"]}
     frame = pd.DataFrame(columns)
-    return ScoreTable(frame, metrics, state["labels"], state["name"], profile=state["profile"])
+    return ScoreTable(
+        frame,
+        metrics,
+        state["labels"],
+        state["name"],
+        profile=state["profile"],
+        harness_tasks=state.get("harness_tasks", ()),
+    )

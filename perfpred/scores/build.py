@@ -41,6 +41,7 @@ def build_table(
     - `chance` (0-1), `scale` (1 or 100), `score_min`, `score_max`, `higher_is_better`, `bounded`:
       the facts of the metric, only where the source states them.
     - `stored_scale`: a scale that was once found, and holds if all of the task's rows have it.
+    - `harness_task`: what a harness calls the task in this language.
     - `file`, `row`, `column`: where the row came from, for errors. `row` is a number, or a phrase
       such as "task xnli_de".
 
@@ -75,7 +76,16 @@ def build_table(
     if repeated := int((frame["rows"] > 1).sum()):
         notes.append(f"Averaged the repeats of {counted(repeated, 'cell')} scored more than once.")
     frame = frame.drop(columns="rows")
-    return ScoreTable(frame, metrics, labels, name, tuple(notes), written=keyed[CELL])
+    run = keyed.reindex(columns=["task", "target", "harness_task"]).dropna().drop_duplicates()
+    return ScoreTable(
+        frame,
+        metrics,
+        labels,
+        name,
+        tuple(notes),
+        written=keyed[CELL],
+        harness_tasks=run.to_numpy().tolist(),
+    )
 
 
 def _with_text(rows: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeVar
@@ -97,7 +97,8 @@ class ScoreTable:
     `metrics` is keyed by task. `labels` gives the user's spelling of each language key. `notes`
     say how the source was read and what was left out. `profile` names the built-in profile of the
     model, where the source is known to have one. `written` has the cells in the source's own
-    order, repeats included, which is what breaks ordinal ties.
+    order, repeats included, which is what breaks ordinal ties. `harness_tasks` has a task, a
+    target and the harness's own name for the two, for all that a harness ran.
     """
 
     frame: pd.DataFrame = field(repr=False)
@@ -107,6 +108,7 @@ class ScoreTable:
     notes: tuple[str, ...] = ()
     profile: str | None = None
     written: pd.DataFrame | None = field(default=None, repr=False)
+    harness_tasks: Sequence[Sequence[str]] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -162,6 +164,12 @@ class ScoreTable:
         for task, metric in metrics.items():
             _check_threshold(value, metric, self.frame["score"][self.frame["task"] == task])
         return round(next(iter(metrics.values())).to_stored(float(value)), DECIMALS)
+
+    def harness_names(self, cells: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+        """The harness's own names for those of these tasks and targets that it ran, in order."""
+        order = {cell: place for place, cell in enumerate(cells)}
+        found = [(order[t, key], name) for t, key, name in self.harness_tasks if (t, key) in order]
+        return tuple(dict.fromkeys(name for _, name in sorted(found)))
 
     def _per_row(self, fact: str, tasks: pd.Series) -> np.ndarray:
         return tasks.map({t: getattr(m, fact) for t, m in self.metrics.items()}).to_numpy(float)

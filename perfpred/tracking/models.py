@@ -88,11 +88,14 @@ def load_logged(uri: str) -> TrainedPredictor:
 def _signature() -> ModelSignature:
     optional = [ColSpec("string", name, False) for name in ("mix", "pivot", "model", "task")]
     scores = [ColSpec("double", name) for name in ("predicted", "lower", "upper")]
+    verdicts = [ColSpec("double", "probability", False), ColSpec("string", "verdict", False)]
     target = ColSpec("string", "target")
     return ModelSignature(
         inputs=Schema([target, *optional]),
-        outputs=Schema([target, *optional, *scores, ColSpec("string", "basis")]),
-        params=ParamSchema([ParamSpec("coverage", "double", 0.9)]),
+        outputs=Schema([target, *optional, *scores, ColSpec("string", "basis"), *verdicts]),
+        params=ParamSchema(
+            [ParamSpec("coverage", "double", 0.9), ParamSpec("threshold", "double", None)]
+        ),
     )
 
 

@@ -18,6 +18,11 @@ def test_a_registered_model_answers_by_alias_in_another_folder(client, trained, 
     model = mlflow.pyfunc.load_model("models:/topics@best")
     expected = trained.predict_queries(QUERIES, coverage=0.5)
     pd.testing.assert_frame_equal(model.predict(QUERIES, {"coverage": 0.5}), expected)
+    judged = model.predict(QUERIES, {"threshold": 0.6})
+    pd.testing.assert_frame_equal(judged, trained.predict_queries(QUERIES, threshold=0.6))
+    assert {"probability", "verdict"} <= set(judged) & set(
+        model.metadata.signature.outputs.input_names()
+    )
     assert len(model.predict(model.input_example)) == 3
     with pytest.raises(mlflow.MlflowException, match="Klingonese"):
         model.predict(QUERIES.assign(target="Klingonese"))

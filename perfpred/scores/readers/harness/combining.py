@@ -25,6 +25,7 @@ _COLUMNS = [
     "model",
     "task",
     "target",
+    "harness_task",
     "metric",
     "chance",
     "score",
@@ -59,6 +60,7 @@ def combine(results: list[Result], options: Options) -> RawTable:
                 if score := r.scores.get(metric):
                     rows[id(r)] = (
                         *cell,
+                        r.selector or r.task,
                         metric,
                         chance if ACCURACY.match(metric) else None,
                         *score,

@@ -31,6 +31,7 @@ def read(document: dict[str, Any], path: Path) -> list[Result]:
                 model,
                 task,
                 scores,
+                selector=key,
                 subset=str(config.get("hf_subset") or ""),
                 is_group=task == "all" or task.endswith(":_average"),
                 variant=shots,

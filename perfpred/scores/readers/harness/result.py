@@ -30,6 +30,7 @@ class Result:
     task: str  # as the harness names it, language included
     scores: Mapping[str, Score]
     language: str = ""
+    selector: str = ""  # what runs the task, if that is more than its name
     subset: str = ""  # of the task's data set, which is often named after its language
     group: str = ""  # the outermost that holds the task
     is_group: bool = False
