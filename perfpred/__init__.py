@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from perfpred.planning import plan as plan
     from perfpred.predictors import TrainedPredictor as TrainedPredictor
     from perfpred.predictors import load as load
+    from perfpred.predictors import open_predictor as open_predictor
     from perfpred.predictors import train as train
     from perfpred.ranking import rank as rank
     from perfpred.report import write_report as write_report
@@ -36,6 +37,7 @@ _HOMES = {
     "evaluate": "evaluation",
     "load": "predictors",
     "next_languages": "planning",
+    "open_predictor": "predictors",
     "plan": "planning",
     "rank": "ranking",
     "read_scores": "scores",

@@ -39,7 +39,8 @@ def advise(
         ADVICE.check(settings.out, settings.trained, job.task.scores)
     with predictor_run(job, settings.trained) as trained:
         log_params(settings.model_dump(exclude_unset=True))
-        advice = ask(trained, **settings.model_dump(exclude={"trained", "out"}))
+        options = settings.model_dump(exclude={"trained", "out"})
+        advice = ask(trained, **options | {"model": settings.model or job.subject(trained.table)})
         fields = advice.to_dict()
         log_metrics({name: n for name, n in fields.items() if isinstance(n, int | float)})
         with artifact(f"{job.stage}.json") as path:

@@ -35,7 +35,7 @@ def _measure(job: Job) -> Evaluation:
     with job.run():
         evaluation = evaluate(
             job.table,
-            model=job.profile,
+            model=job.subject(job.table) or job.profile,
             predictors=settings.predictors,
             protocols=settings.protocols or job.task.protocols,
             test=read_scores(settings.test, **job.task.read) if settings.test else None,

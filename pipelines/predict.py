@@ -20,6 +20,7 @@ def main(job: Job) -> None:
         PREDICTIONS.check(asked.out, asked.queries, asked.trained, job.task.scores)
     with predictor_run(job, asked.trained) as trained:
         options = asked.model_dump(include={"coverage", "threshold"})
+        options["model"] = job.subject(trained.table)
         if asked.queries:
             answers = trained.predict_queries(asked.queries, **options)
         else:

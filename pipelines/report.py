@@ -18,7 +18,7 @@ def main(job: Job) -> None:
     with job.run(), artifact("report.html") as page:
         describe(job.table, job.profile, predictor=settings.predictor)
         log_params(options)
-        write_report(job.table, page, model=job.profile, **options)
+        write_report(job.table, page, model=job.subject(job.table) or job.profile, **options)
         if settings.out:
             with REPORT.write(settings.out) as scratch:
                 scratch.write_bytes(page.read_bytes())

@@ -16,6 +16,7 @@ from perfpred.features import Profile
 from perfpred.files import write_json
 from perfpred.parallel import cluster
 from perfpred.predictors import TrainedPredictor, choose_profile, train
+from perfpred.predictors.models import singled_out
 from perfpred.report.console import refusals, show_notes
 from perfpred.scores import ScoreTable, read_scores
 from pipelines.params import Params, Task, read_params
@@ -71,6 +72,11 @@ class Job:
             return Profile.load(self.folder / "profile")
         return choose_profile(self.table, self.model or self.task.model)
 
+    def subject(self, table: ScoreTable) -> str | None:
+        """The model that was named, if the table has others too."""
+        named = self.model or self.task.model
+        return named if singled_out(table, named) else None
+
     def train(self) -> TrainedPredictor:
         """The predictor of the `train` section, fitted to all the scores."""
         name = self.params.train.predictor
@@ -91,7 +97,7 @@ def stage(name: str) -> Callable[[Callable[[Job], Any]], click.Command]:
     def decorate(work: Callable[[Job], Any]) -> click.Command:
         @click.command(name, help=work.__doc__, context_settings={"ignore_unknown_options": True})
         @click.option("--task", default=DEFAULT, help="A task, a catalogue name or a path.")
-        @click.option("--model", help="The model's profile, in place of the task's own.")
+        @click.option("--model", help="The model, in place of the task's own.")
         @click.option("--dvc", is_flag=True, help=f"Read and write the files in {OUTPUTS}/.")
         @click.argument("settings", nargs=-1, metavar="[--SETTING VALUE]...")
         def command(task: str, model: str | None, dvc: bool, settings: tuple[str, ...]) -> None:

@@ -46,8 +46,9 @@ class TrainedPredictor:
     ) -> pd.DataFrame:
         """Predict each target, as `predict_queries` does.
 
-        Without `model` or `task`, each of the table's is predicted. Without `mix`, English alone
-        serves if the table has it, and otherwise the table's best mix; the result shows which.
+        Without `model` or `task`, each of the table's is predicted; for a named model, even the
+        tasks that it never ran. Without `mix`, English alone serves if the table has it, and
+        otherwise the table's best mix; the result shows which.
         """
         questions = tabulate_questions(self.table, targets, mix=mix, model=model, task=task)
         return self.predict_queries(questions, coverage=coverage, threshold=threshold)
