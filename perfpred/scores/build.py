@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from perfpred.errors import InputError, unknown
 from perfpred.scores import limits, values
 from perfpred.scores.keys import assign_keys, check_grouping, convert, doubts, written_languages
-from perfpred.scores.metrics import is_named, is_unnamed, metric_in, plain_name, preferred
+from perfpred.scores.metrics import is_named, is_unnamed, metric_in, preferred, spellings
 from perfpred.scores.mixes import keyed_mix
 from perfpred.scores.models import join_models, rename_models
 from perfpred.scores.options import Options, as_list, selects
@@ -155,15 +156,21 @@ def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def _one_metric_per_task(rows: pd.DataFrame, wanted: str | None, notes: list[str]) -> pd.DataFrame:
-    if not (names := sorted(filter(None, rows["metric"].unique()), reverse=True)):
-        return rows
-    spellings = {plain_name(name): name for name in names}
-    named = [name for name in spellings.values() if not is_unnamed(name)]
+    spelled = spellings(rows["metric"].unique())
+    named = [name for name in spelled if not is_unnamed(name)]
     if wanted and named and not any(is_named(metric, wanted) for metric in named):
         raise unknown("metric", wanted, named)
-    rows = rows.assign(metric=values.each(rows["metric"], lambda m: m and spellings[plain_name(m)]))
-    found = rows[["task", "metric", "file"]].drop_duplicates().astype(str).query("metric != ''")
-    chosen = {task: _choose(offers, wanted) for task, offers in found.groupby("task")}
+    rows = rows.assign(metric=values.each(rows["metric"], spelled.__getitem__))
+    found = rows.loc[rows["metric"] != "", ["task", "metric", "file"]]
+    # A metric that is 0 throughout would make all models tie.
+    tells = (
+        rows["score"][found.index].ne(0).groupby([found["task"], found["metric"]]).transform("any")
+    )
+    found = found.assign(tells=tells).drop_duplicates().astype(object)
+    offers = defaultdict(list)
+    for offer in found.itertuples():
+        offers[offer.task].append(offer)
+    chosen = {task: _choose(own, wanted) for task, own in offers.items()}
     others = found[found["metric"] != found["task"].map(chosen)]
     if len(others):
         read = listed(chosen[task] for task in others["task"])
@@ -173,12 +180,14 @@ def _one_metric_per_task(rows: pd.DataFrame, wanted: str | None, notes: list[str
     return rows.assign(metric=values.each(metric, lambda m: "" if is_unnamed(m) else m))[kept]
 
 
-def _choose(offers: pd.DataFrame, wanted: str | None) -> str:
+def _choose(offers: list[Any], wanted: str | None) -> str:
     """One task's metric: a preferred one, or else the first, provided that all files agree."""
-    firsts = offers.drop_duplicates("file").drop_duplicates("metric")
-    if (metric := preferred(offers["metric"].unique(), wanted)) or len(firsts) == 1:
-        return metric or firsts["metric"].iloc[0]
-    each = " and ".join(f"{row.file} has {row.metric}" for row in firsts.head(2).itertuples())
+    offers = [o for o in offers if o.tells or (wanted and is_named(o.metric, wanted))] or offers
+    firsts = {offer.file: offer.metric for offer in reversed(offers)}
+    files = {metric: file for file, metric in firsts.items()}
+    if (metric := preferred([offer.metric for offer in offers], wanted)) or len(files) == 1:
+        return metric or offers[0].metric
+    each = " and ".join(f"{files[metric]} has {metric}" for metric in sorted(files)[:2])
     raise InputError(f"For one task, {each} first. Choose one with --metric.")
 
 

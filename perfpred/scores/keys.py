@@ -66,14 +66,15 @@ def written_languages(
 def check_grouping(rows: pd.DataFrame) -> None:
     """Refuse amounts such as 12.500, unless another amount shows that the point is a decimal one.
 
-    Without a last 0, as in 1.125, one is doubtful only where scores have decimal commas.
+    Without a last 0, as in 1.125, one is doubtful only beside decimal commas or large amounts.
     """
     mixes = "\n".join(rows["mix"].unique())
     pointed = re.findall(r"(?<=[:=]) ?\d*\.\d+(?![\w.])", mixes)
     if not pointed or not all(re.fullmatch(r" ?[1-9]\d{0,2}\.\d{3}", size) for size in pointed):
         return
     commas = "score" in rows and rows["score"].astype(str).str.contains(",").any()
-    if doubtful := next((size for size in pointed if commas or size.endswith("0")), None):
+    is_odd = commas or re.search(r"[:=] ?\d{3}", mixes)
+    if doubtful := next((size for size in pointed if is_odd or size.endswith("0")), None):
         refuse(
             rows,
             rows["mix"].str.contains(doubtful, regex=False),

@@ -1,7 +1,6 @@
 """Put what several files hold into one set of raw rows."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -74,21 +73,32 @@ def overlap(parts: Sequence[RawTable]) -> bool:
 def _shared_names(parts: list[RawTable], names: list[str], given: list[set[str]]) -> dict[int, str]:
     """One task for the pieces of a table, by their positions.
 
-    Pieces share no cell, and their names differ only in a number or in what each is about, as
-    `xnli_mbert` and `xnli_xlmr` do.
+    Pieces share no cell. Either their names differ only in a number or in what each is about, as
+    `xnli_mbert` and `xnli_xlmr` do, or each fills gaps that another leaves.
     """
-    pieces = defaultdict(list)
+    pieces: dict[str, list[int]] = {}
+    labels = {}
     for number, (part, name, has) in enumerate(zip(parts, names, given, strict=True)):
         if has and "task" not in has:
-            own: set[str] = set()
-            for column in part.frame.columns.intersection(["model", "mix", "target"]):
-                labels = [set(words(str(label))) for label in part.frame[column].unique()]
-                own |= set.intersection(*labels) if labels else set()
-            rest = [word for word in words(_NUMBERING.sub("", name)) if word not in own]
-            pieces["_".join(rest) or "scores"].append(number)
+            labels[number] = [
+                set(map(str, part.frame[c].unique())) for c in sorted({*has, "target"})
+            ]
+            own = [set.intersection(*({*words(label)} for label in c)) for c in labels[number] if c]
+            rest = [w for w in words(_NUMBERING.sub("", name)) if not any(w in o for o in own)]
+            pieces.setdefault("_".join(rest) or "scores", []).append(number)
+    if len(pieces) > 1 and _interlock(list(labels.values())):
+        pieces = pieces if overlap([parts[n] for n in labels]) else {"scores": list(labels)}
     return {
         number: task
         for task, numbers in pieces.items()
         if len({names[n] for n in numbers}) > 1 and not overlap([parts[n] for n in numbers])
         for number in numbers
     }
+
+
+def _interlock(tables: list[list[set[str]]]) -> bool:
+    """Whether each table shares both a model, or mix, and a target with some other one."""
+    return all(
+        any(other is not one and all(map(set.intersection, one, other)) for other in tables)
+        for one in tables
+    )

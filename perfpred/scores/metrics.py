@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -106,10 +106,21 @@ def metric_in(*titles: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=65536)
 def plain_name(metric: str) -> str:
     """The one spelling for `Accuracy`, `acc` and `acc,none`. `chrF` and `chrF++` stay two."""
     text = " ".join(words(metric.removesuffix(",none"))) + "+" * metric.count("+")
     return _ALIASES.get(text, text)
+
+
+def spellings(metrics: Iterable[str]) -> dict[str, str]:
+    """For each metric's name the one that stands for all its spellings: the shortest.
+
+    An arrow that tells what the name does not makes another metric.
+    """
+    keys = {name: (plain_name(name), presumed(name)) for name in metrics}
+    chosen = {keys[name]: name for name in sorted(keys, key=lambda name: (-len(name), name))}
+    return {name: chosen[key] for name, key in keys.items()}
 
 
 def is_named(metric: str, name: str) -> bool:

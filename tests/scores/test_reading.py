@@ -120,3 +120,12 @@ def test_files_named_after_their_models_are_one_task(save):
     names = [(task, model) for task in ("xnli", "xcopa") for model in ("wren", "heron")]
     files = [save(f"model,en\n{model},50", f"{task}_{model}.csv") for task, model in names]
     assert list(read_scores(files).metrics) == ["xcopa", "xnli"]
+
+
+def test_files_that_fill_each_others_gaps_are_one_task(save):
+    head = "model,target,acc\n"
+    first = save(head + "a,en,50\nb,de,40", "first.csv")
+    assert list(read_scores([first, save(head + "b,en,60\na,de,45", "rest.csv")]).metrics) == [
+        "scores"
+    ]
+    assert len(read_scores([first, save(head + "a,et,60\nb,et,45", "xcopa.csv")]).metrics) == 2

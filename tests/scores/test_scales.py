@@ -144,3 +144,8 @@ def test_the_order_of_files_does_not_choose_the_metric(save):
     with pytest.raises(InputError, match="--metric"):
         read_scores(files)
     assert read_scores(files, metric="ter").to_frame()["score"].tolist() == [60]
+
+
+def test_an_arrow_in_one_task_holds_for_that_task_alone(read):
+    metrics = read("task,metric,target,score\na,score,de,0.5\nb,score \u2193,de,0.5").metrics
+    assert [metric.sign for metric in metrics.values()] == [1, -1]

@@ -94,7 +94,8 @@ def find_table(grid: pd.DataFrame, name: str, options: Options) -> RawTable:
     frame = _unmerged(table) if context.get("merges") else table.frame
     if sections is not None:
         frame = pd.concat([frame, sections[frame.index].rename("section")], axis=1)
-    return RawTable(frame, name, notes, title=title or context.get("caption", ""))
+    title = title or context.get("caption", "")
+    return RawTable(frame, name, notes, title=title, headings=context.get("headings", ()))
 
 
 def _check_header(table: RawTable, row: int) -> None:

@@ -7,7 +7,6 @@ import warnings
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -72,7 +71,7 @@ def read_grids(path: Path) -> dict[str, pd.DataFrame]:
     forms = [form for form, mark in _FORMS.items() if mark.search(text if is_page else text[:9999])]
     if is_page or forms:
         unread = {form: _described(pd.DataFrame(), form=form) for form in forms}
-        return unread | dict(_markdown(text, path))
+        return unread | _markdown(text, path)
     if rule := next(filter(_DASHES.fullmatch, head), None):
         return {"": _aligned(text, rule, path)}
     return {"": _delimited(text, "\n".join(head), path)}
@@ -131,19 +130,22 @@ def _aligned(text: str, rule: str, path: Path) -> pd.DataFrame:
     return _grid({n: row for n, row in rows.items() if lines[n - 1] != rule}, path)
 
 
-def _markdown(text: str, path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each pipe table, titled by the heading before it, or by a line in bold."""
+def _markdown(text: str, path: Path) -> dict[str, pd.DataFrame]:
+    """Each pipe table, titled by the heading before it, or by a line in bold.
+
+    A heading that comes in several sections is preceded by its section's.
+    """
     headings: dict[int, str] = {}
-    caption, is_code, titles = "", False, Counter[str]()
+    caption, is_code, tables = "", False, []
     for is_table, block in groupby(enumerate(text.split("\n"), 1), lambda line: "|" in line[1]):
         lines = dict(block)
         if is_table and any(map(_RULE.fullmatch, lines.values())):
             rows = {n: _cells(line) for n, line in lines.items() if not _RULE.fullmatch(line)}
-            *above, heading = list(headings.values()) or [""]
-            titles[heading] += 1
-            title = heading if titles[heading] == 1 else f"{heading} {titles[heading]}".strip()
-            facts = {"headings": "\n".join(reversed(above)), "caption": caption, "merges": True}
-            yield title, _described(_grid(rows, path), **facts)
+            own, *above = [*reversed(headings.values())] or [""]
+            grid = _described(
+                _grid(rows, path), headings=tuple(above), caption=caption, merges=True
+            )
+            tables.append((own, "".join(above[:1]), grid))
             caption = ""
             continue
         for previous, line in pairwise(["", *map(str.strip, lines.values())]):
@@ -154,6 +156,13 @@ def _markdown(text: str, path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
                 headings[level] = (found[2] or found[3] or "").strip("#: ")
             elif line and not line.startswith("```"):
                 caption = f"{caption[-2000:]} {line}".strip() if previous else line
+    sections = Counter(own for own, _ in {table[:2] for table in tables})
+    grids, seen = {}, Counter[str]()
+    for own, section, grid in tables:
+        title = f"{section} {own}".strip() if sections[own] > 1 else own
+        seen[title] += 1
+        grids[title if seen[title] == 1 else f"{title} {seen[title]}".strip()] = grid
+    return grids
 
 
 def _cells(line: str) -> list[str]:

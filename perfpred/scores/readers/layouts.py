@@ -83,15 +83,13 @@ def read_json(path: Path, name: str, options: Options) -> list[Found]:
     return read_titled(json_table(value, name), options)
 
 
-def read_titled(
-    table: RawTable, options: Options, title: str = "", headings: str = ""
-) -> list[Found]:
+def read_titled(table: RawTable, options: Options, title: str = "") -> list[Found]:
     """What a file's table holds. Where no column names the metric, the nearest words may."""
     found = read_table(table, options)
     rows = found[0]
     if not isinstance(rows, RawTable):
         return found
-    around = [table.headers[0], title, table.title, *headings.split("\n"), Path(table.name).name]
+    around = [table.headers[0], title, table.title, *table.headings, Path(table.name).name]
     frame, notes = rows.frame, rows.notes
     is_named = "metric" in frame and not all(map(is_unnamed, frame["metric"].unique()))
     if table.has_several:
@@ -165,10 +163,15 @@ def _is_wide(
 
 
 def _are_acronyms(table: RawTable, found: list[int], labels: int) -> bool:
-    """Whether all headers are like `NER` and `pos`: codes of small languages that no row names."""
-    headers = {table.headers[column].lower() for column in found}
-    small = all(len(header) == 3 and is_obscure(header) for header in headers)
-    return small and headers.isdisjoint(name.lower() for name in table.text(labels).unique())
+    """Whether all headers are codes that no row names: obscure ones as `NER`, or a lone `PER`."""
+    headers = {table.headers[column] for column in found}
+    small = all(
+        len(h) == 3 and (is_obscure(h.lower()) or (h.isupper() and len(found) == 1))
+        for h in headers
+    )
+    return small and set(map(str.lower, headers)).isdisjoint(
+        map(str.lower, table.text(labels).unique())
+    )
 
 
 def _language_labels(table: RawTable, roles: dict[str, list[int]], options: Options) -> list[int]:

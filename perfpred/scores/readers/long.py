@@ -23,19 +23,9 @@ from perfpred.scores.rows import listed
 
 _FACTS = ("metric", "stderr", "repeats", "chance", "scale", "score_min", "score_max")
 _FLAGS = ("higher_is_better", "bounded")
-_ASIDES = {
-    "n",
-    "num",
-    "size",
-    "samples",
-    "examples",
-    "speakers",
-    "params",
-    "count",
-    "stderr",
-    "std",
-}
-_ASIDES |= {"support", "articles", "sentences", "time", "runtime", "seconds", "latency", "year"}
+_ASIDES = {"n", "num", "size", "samples", "examples", "speakers", "params", "count", "support"}
+_ASIDES |= {"articles", "sentences", "time", "runtime", "seconds", "latency", "year"}
+_ASIDES |= {"stderr", "std", "predicted"}
 
 
 def read_long(table: RawTable, roles: dict[str, list[int]], options: Options) -> RawTable:
@@ -146,7 +136,7 @@ def _score_columns(
 
 
 def _is_aside(header: str) -> bool:
-    """Whether a column of numbers holds averages, spreads or counts, and not scores."""
+    """Whether a column of numbers holds averages, spreads, counts or predictions."""
     return (
         is_summary_row(header)
         or is_summary(header.split("_")[0])

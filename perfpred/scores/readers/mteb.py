@@ -116,7 +116,12 @@ def combine(results: Sequence[TaskResult]) -> RawTable:
     frame = pd.DataFrame(
         rows, columns=["model", "metric", "file", "row", "task", "target", "score"]
     )
-    return RawTable(frame.assign(scale=1.0, higher_is_better=True), "results", tuple(notes))
+    # Only a correlation or a difference, such as p-MRR, is ever negative.
+    signed = (
+        pd.to_numeric(frame["score"], errors="coerce").groupby(frame["task"]).transform("min") < 0
+    )
+    frame = frame.assign(scale=1.0, higher_is_better=True, score_min=signed.map({True: -1}))
+    return RawTable(frame, "results", tuple(notes))
 
 
 def _owner(path: Path) -> tuple[str, str] | None:

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pandas as pd
-
 from perfpred.errors import InputError, unknown
 from perfpred.scores import values
 from perfpred.scores.merging import overlap
@@ -19,16 +17,21 @@ from perfpred.scores.readers.raw import NotScores, RawTable
 from perfpred.scores.readers.stored import as_stored
 from perfpred.scores.rows import listed
 
-_RESULTS = re.compile(r"\b(results?|scores?|performance|evaluation|leaderboard|benchmarks?)\b")
+_RESULTS = re.compile(
+    r"\b(results?|scores?|performance|leaderboard)\b"
+    r"|\b(evaluation|benchmarks?)(?! (set|data|stat|size))\b"
+)
 _STATISTICS = re.compile(
     r"\b(sizes?|counts?|lengths?|number of|stat(istic)?s|tokens|words|sentences|examples|samples|"
-    r"speakers|hours|(run)?time|latency|speed|costs?|fertility|(pre ?)?training data|corpus)\b"
+    r"speakers|hours|(run)?time|latency|speed|throughput|memory|costs?|fertility|vocabulary|"
+    r"(pre ?)?training (data|mix\w*)|data (mix\w*|distribution)|corpus)\b"
 )
 _SETTINGS = {"bs", "id", "min", "ms", "no"}
 """Abbreviations that are also codes."""
 _MODEL_SIZE = re.compile(
-    r"\(?\b(\d[\d.]*[BM]|(?:tiny|small|base|medium|large)(?= models?\b))\b(?: models?\b)?\)?",
-    re.IGNORECASE,
+    r"\(?\b(\d[\d.]*[BM]|(?:tiny|small|base|medium|large|x+l)(?= models?\b|\)?$))\b"
+    r"(?: models?\b)?\)?",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
@@ -39,7 +42,7 @@ class _Read:
     title: str
     written: RawTable
     found: list[Found]
-    sure: bool
+    sure: bool = True
 
     @property
     def rows(self) -> list[RawTable]:
@@ -47,9 +50,7 @@ class _Read:
 
     @property
     def models(self) -> set[str]:
-        return {
-            name for rows in self.rows for name in pd.unique(pd.Series(rows.frame.get("model")))
-        }
+        return {name for rows in self.rows for name in rows.frame.get("model", ())}
 
 
 def read_page(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
@@ -59,53 +60,38 @@ def read_page(path: Path, name: str, options: Options, notes: list[str]) -> list
         for title, grid in read_grids(path).items()
         for subtitle, part in split_grid(grid)
     }
-    asked = _asked(list(grids), options)
+    asked, several = _asked(list(grids), options), len(grids) > 1
     tables: list[_Read] = []
-    left: dict[str, InputError] = {}
-    for title, grid in grids.items():
-        where = f"{name} [{title}]" if len(grids) > 1 and title else name
+    refusals = []
+    for title in asked or grids:
+        grid, where = grids[title], f"{name} [{title}]" if several and title else name
         try:
-            if asked and title not in asked:
-                raise NotScores(f"{where} was not asked for.")
             if grid is None:
                 raise NotScores(f"{where} has no header. Give it one.")
             if form := grid.attrs.get("form"):
                 raise NotScores(f"{name} has {form}, which is not read. Save the table as CSV.")
             table = find_table(grid, where, options)
-            if not grid.attrs and len(grids) == 1 and not title:
-                found = read_titled(table, options)
-                found = [
-                    as_stored(table, f, options) if isinstance(f, RawTable) else f for f in found
-                ]
-                tables.append(_Read(title, table, found, True))
-            elif asked or not (len(grids) > 1 or title):
-                tables.append(_Read(title, table, read_titled(table, options, title), True))
+            if asked or not (several or title):
+                tables.append(_Read(title, table, read_titled(table, options, title)))
             else:
-                tables.append(
-                    _judge(table, title, grid.attrs.get("headings", ""), len(grids) > 1, options)
-                )
+                tables.append(_judge(table, title, several, options))
         except NotScores as error:
-            left[title] = error
+            refusals.append(error)
     # Beside a table that surely has scores, another must be about the same models.
-    if models := [table.models for table in tables if table.sure]:
-        others = [t for t in tables if not t.sure and t.models.isdisjoint(set().union(*models))]
-        left |= {table.title: NotScores() for table in others}
-        tables = [table for table in tables if table.title not in left]
+    if several and (sure := [table.models for table in tables if table.sure]):
+        tables = [table for table in tables if table.sure or table.models & set().union(*sure)]
     if not tables:
-        refusals = [left[title] for title in asked or left]
-        raise max(
-            refusals,
-            key=lambda e: "--only-table" in str(e),
-            default=NotScores(f"{name} holds no table."),
-        )
-    if left:
+        nothing = NotScores(f"{name} holds no table.")
+        raise max(refusals, key=lambda error: "--only-table" in str(error), default=nothing)
+    if left := grids.keys() - {table.title for table in tables}:
         why = "as asked" if asked else "that hold no scores"
         titles = listed((title or "the first" for title in grids if title in left), 30)
         notes.append(f"Left out tables of {name} {why}: {titles}. --only-table chooses.")
     own = str(path.parent / stem(path))
-    if len(tables) == 1:
-        return [replace(e, name=own) if isinstance(e, RawTable) else e for e in tables[0].found]
-    return _named(tables, own)
+    if len(tables) > 1:
+        return _named(tables, own)
+    [only] = tables
+    return [replace(as_stored(only.written, r, options), name=own) for r in only.rows] or only.found
 
 
 def _asked(titles: list[str], options: Options) -> list[str]:
@@ -117,34 +103,38 @@ def _asked(titles: list[str], options: Options) -> list[str]:
     return asked
 
 
-def _judge(table: RawTable, title: str, headings: str, several: bool, options: Options) -> _Read:
+def _judge(table: RawTable, title: str, several: bool, options: Options) -> _Read:
     """Read a table that has a title or company; `NotScores` if it shows that it has none."""
     caption = table.title if len(words(table.title)) <= 10 else ""
     own = " ".join(words(f"{title} {caption} {table.headers[0]}"))
     roles = table.roles(options)
-    told = names_metric(own) or any(map(names_metric, table.headers)) or "score" in roles
+    told = "score" in roles or bool(_RESULTS.search(own))
+    told |= any(map(names_metric, [own, *table.headers]))
     has_runs = bool({"model", "pivot", "mix"} & roles.keys()) or "model" in words(table.headers[0])
     refusal = NotScores(f"{table.name} seems to hold no scores. --only-table {title!r} reads it.")
-    if _STATISTICS.search(own) and not (told or _RESULTS.search(own) or (has_runs and not several)):
+    if _STATISTICS.search(own) and not told and (several or not has_runs):
         raise refusal
-    if several and not any(map(table.is_numeric, table.body)):
+    if not several:
+        return _Read(title, table, read_titled(table, options, title))
+    if not any(map(table.is_numeric, table.body)):
         raise refusal
     try:
-        found = read_titled(table, options, title, headings)
+        read = _Read(title, table, read_titled(table, options, title))
     except InputError as error:
-        if several and not (told or has_runs or _RESULTS.search(own)):
-            raise NotScores(*error.args) from error
-        raise
-    if not several or not isinstance(rows := found[0], RawTable):
-        return _Read(title, table, found, True)
-    scores = values.numbers(rows.frame["score"])["value"].dropna()
-    metrics = [name for name in pd.unique(pd.Series(rows.frame.get("metric"))) if name]
+        if told or has_runs:
+            raise
+        raise NotScores(*error.args) from error
+    if not read.rows:
+        return read
+    rows = read.rows[0].frame
+    scores = values.numbers(rows["score"])["value"].dropna()
+    metrics = set(rows.get("metric", ())) - {""}
     are_counts = scores.mod(1).eq(0).all() and scores.max() > 100 and not any(map(known, metrics))
-    targets = rows.frame["target"].unique()[:200]
+    targets = rows["target"].unique()[:200]
     real = [t for t in targets if t in options.languages or (is_target(t) and t not in _SETTINGS)]
     if are_counts or len(real) < len(targets) / 2:
         raise refusal
-    return _Read(title, table, found, told or (has_runs and not metrics))
+    return replace(read, sure=told or (has_runs and not metrics))
 
 
 def _named(tables: list[_Read], name: str) -> list[Found]:
@@ -157,20 +147,21 @@ def _named(tables: list[_Read], name: str) -> list[Found]:
     differ = len({size[1].lower() for size in sizes if size}) > 1
     clash = differ and sum(map(len, sized)) > len(set().union(*sized))
     found: list[Found] = []
-    groups: dict[tuple[str, str], list[RawTable]] = {}
+    groups: dict[tuple[str, ...], list[RawTable]] = {}
     for table, size in zip(tables, sizes, strict=True):
         found += [each for each in table.found if not isinstance(each, RawTable)]
         title, corner = table.title or table.written.title, table.written.headers[0]
         if size and differ:
-            title, corner = (_MODEL_SIZE.sub("", text).strip() for text in (title, corner))
+            title, corner = (" ".join(_MODEL_SIZE.sub("", t).split()) for t in (title, corner))
+        above = table.written.headings
         for rows in table.rows:
             if size and clash and "model" in rows.frame:
                 models = rows.frame["model"].astype(str) + f" {size[1]}"
                 rows = replace(rows, frame=rows.frame.assign(model=models))
-            key = (re.sub(r"(^| )\d{1,3}$", "", title), corner)
+            key = (re.sub(r"(^| )\d{1,3}$", "", title), corner, *above)
             group = groups.get(key, []) if not table.written.title or size else []
             continues = group and not overlap([*group, rows])
-            rows = replace(rows, name=group[0].name if continues else title or name)
+            rows = replace(rows, name=group[0].name if continues else title or [*above, name][0])
             groups[key] = [*group, rows] if continues else [rows]
             found.append(rows)
     return found

@@ -26,8 +26,9 @@ class RawTable:
     """Cells as the user wrote them, under their headers, with the file's row numbers as the index.
 
     A reader turns one in any layout into one in the long form, whose headers are the columns that
-    `build_table` takes. `title` is the text above the header. `meanings` are the languages that
-    the file itself gives for its spellings. `profile` is that of `ScoreTable`.
+    `build_table` takes. `title` is the text above the header, and `headings` are those above the
+    table's own, the nearest first. `meanings` are the languages that the file itself gives for its
+    spellings. `profile` is that of `ScoreTable`.
     """
 
     frame: pd.DataFrame
@@ -36,6 +37,7 @@ class RawTable:
     meanings: Mapping[str, str] = field(default_factory=dict)
     profile: str | None = None
     title: str = ""
+    headings: tuple[str, ...] = ()
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str) -> "RawTable":
@@ -129,6 +131,8 @@ class RawTable:
             usual = role_of(header)
             if header.lower() in VAGUE and not self.holds_languages(column, options.languages):
                 continue
+            if usual and usual[0] == "target" and self.is_numeric(column):
+                continue  # `Languages` or `#langs` counts them.
             if usual and usual[0] == "shots" and any(map(_ZERO_SHOT.fullmatch, self.headers)):
                 continue  # Then `Few-shot` heads scores too.
             if usual and usual[0] not in roles and column not in taken:

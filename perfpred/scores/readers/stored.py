@@ -38,7 +38,11 @@ def as_stored(written: RawTable, read: RawTable, options: Options) -> RawTable:
     Where that version misread a name, as it did `EER`, the direction is mended, with a note.
     """
     header = _HEADER.fullmatch(",".join(written.headers))
-    runs = _sorted_runs(written, read) if header and not written.notes else []
+    runs = (
+        _sorted_runs(written, read)
+        if header and not (written.notes or written.title or written.headings)
+        else []
+    )
     if not (header and runs) or (options.metric and "metric" not in read.frame):
         return read
     # Only perfpred adds these columns last, or sorts `es` after `fr`, by their three-letter codes.

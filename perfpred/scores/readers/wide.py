@@ -73,9 +73,10 @@ def _are_words(table: RawTable, found: dict[int, Heading], options: Options) -> 
 def _check_counts(table: RawTable, found: dict[int, Heading], options: Options) -> None:
     """Refuse an outer column, such as `lg`, that has whole numbers where the others have scores.
 
-    The last one may be a weak language's, so it is refused only if it is far from the others.
+    The last may be a weak language's, and a few scores may be whole by chance, so those are
+    refused only if they are far from the others.
     """
-    if len(found) < 3 or len(table.body) < 2:
+    if len(found) < 2:
         return
     cells = table.body[sorted(found)].head(20).to_numpy(object)
     scores = values.numbers(pd.Series(cells.ravel()))["value"].to_numpy().reshape(cells.shape)
@@ -86,7 +87,8 @@ def _check_counts(table: RawTable, found: dict[int, Heading], options: Options) 
         is_whole = all(values.tidy(cell).isdigit() for cell in cells[:, side]) and own.max() > 1
         if not is_whole or (rest % 1 > 0).mean() < 0.75:
             continue
-        if side == 0 or own.min() < np.nanmin(rest) / 4 or own.max() > 1.2 * np.nanmax(rest):
+        is_first_of_many = side == 0 and len(found) > 2 and len(own) > 1
+        if is_first_of_many or own.min() < np.nanmin(rest) / 4 or own.max() > 1.2 * np.nanmax(rest):
             raise InputError(
                 f"{table.name}: the column {header!r} has only whole numbers, and may be a count. "
                 f"Give --column ignore={header}, or --language {header}={header} for the language."

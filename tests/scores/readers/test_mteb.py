@@ -116,3 +116,10 @@ def test_a_real_checkout(mirror):
         "SIB200ClusteringS2S": 197,
         "Tatoeba:xx-eng_Latn": 112,
     }
+
+
+def test_a_negative_main_score_runs_from_minus_one(save):
+    subset = {"hf_subset": "de", "languages": ["deu-Latn"], "main_score": -0.02, "p-MRR": -0.02}
+    result = {"task_name": "Toy", "scores": {"test": [subset]}}
+    table = read_scores(save(json.dumps(result), "acme__wren/r/Toy.json"))
+    assert table.metrics["Toy"].span == "from -1 to 1"

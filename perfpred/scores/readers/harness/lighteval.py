@@ -13,7 +13,8 @@ def read(document: dict[str, Any], path: Path) -> list[Result]:
     """One result per task and average."""
     general = document.get("config_general") or {}
     loaded = general.get("model_config") or {"dtype": general.get("model_dtype")}
-    loaded = loaded | (loaded.get("model_loading_kwargs") or {})
+    for nested in ("model_loading_kwargs", "generation_parameters"):
+        loaded = loaded | (loaded.get(nested) or {})
     model, settings = identify(loaded | {"model_name": general.get("model_name")})
     commit = re.fullmatch("[0-9a-f]{40}", general.get("model_sha") or "")  # in older releases
     configs = {_split(key)[0]: config for key, config in document.get("config_tasks", {}).items()}

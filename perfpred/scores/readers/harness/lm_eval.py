@@ -15,7 +15,9 @@ def read(document: dict[str, Any], path: Path) -> list[Result]:
         "model_name": document.get("model_name"),
         "loaded_dtype": config.get("model_dtype"),
         "chat_template": document.get("chat_template_sha"),
-        "system_prompt": document.get("system_instruction_sha"),
+        "system_prompt": document.get("system_instruction_sha")
+        or document.get("system_instruction"),
+        "temperature": parse_arguments(config.get("gen_kwargs")).get("temperature"),
     }
     model, settings = identify(arguments)
     # The commit is that of the base model's repository.
@@ -56,7 +58,7 @@ def parse_arguments(model_args: str | dict[str, Any] | None) -> dict[str, Any]:
     if isinstance(model_args, dict):
         return model_args
     pairs = (part.partition("=") for part in (model_args or "").split(","))
-    return {key.strip(): value.strip() for key, _, value in pairs}
+    return {key.strip(): value.strip(" '\"") for key, _, value in pairs}
 
 
 def _examples(document: dict[str, Any], task: str, limit: Any) -> int | None:

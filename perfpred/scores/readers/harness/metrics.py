@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from perfpred.scores.metrics import is_named, known, plain_name
+from perfpred.scores.metrics import is_named, known, spellings
 from perfpred.scores.readers.harness.result import ACCURACY, Result, Score
 
 _PREFERRED = ("acc", "accuracy", "acc_norm", "exact_match", "em")
@@ -33,15 +33,10 @@ def scores_of(
 
 def with_one_spelling(results: list[Result]) -> list[Result]:
     """The results with one name for each metric, such as `acc` for `Accuracy` too."""
-    names = sorted({name for result in results for name in result.scores})
-    chosen = {
-        plain_name(name): name for name in sorted(names, key=lambda n: (n.islower(), -len(n)))
-    }
-    if len(chosen) == len(names):
+    spelled = spellings({name for result in results for name in result.scores})
+    if all(name == chosen for name, chosen in spelled.items()):
         return results
-    return [
-        replace(r, scores={chosen[plain_name(n)]: s for n, s in r.scores.items()}) for r in results
-    ]
+    return [replace(r, scores={spelled[n]: s for n, s in r.scores.items()}) for r in results]
 
 
 def choose_metric(offers: Sequence[Mapping[str, Score]], wanted: str | None) -> str:

@@ -18,11 +18,13 @@ _STEP = re.compile(r"(?i)(.+?)/((?:checkpoint|ckpt|(?:global_)?step|iter)[-_]?\d
 # Only these settings are read, as they end up in a model's name and others may hold secrets.
 _OF_MODEL = re.compile(
     r"peft|delta|pretrained|base_model|tokenizer|system_prompt|steer_path|gguf_file|\w*dtype"
-    r"|\w*(quant|gptq)\w*|(load_in|bnb|lora|adapter)_\w+"
+    r"|precision|\w*(quant|gptq)\w*|(load_in|bnb|lora|adapter)_\w+"
 )
 # These are often chosen task by task, so they only part runs of the same task.
-_OF_PROMPT = re.compile(r"\w*chat_template\w*|add_bos_token|enable_thinking|reasoning_effort")
-_DEFAULTS = ("", "none", "null", "false", "auto", "main", "{}")
+_OF_PROMPT = re.compile(
+    r"\w*chat_template\w*|add_bos_token|enable_thinking|reasoning_effort|temperature"
+)
+_DEFAULTS = ("", "none", "null", "false", "0", "0.0", "auto", "main", "{}")
 _SYNONYMS = {"true": "True", "false": "False", "float": "float32"}
 _SYNONYMS |= {"half": "float16", "fp16": "float16", "bf16": "bfloat16", "fp32": "float32"}
 
@@ -34,7 +36,7 @@ def identify(arguments: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
         for key, value in arguments.items()
         # Models that can think do so unless they are told not to.
         if str(value).lower() not in _DEFAULTS
-        or (f"{key}={value}".lower() == "enable_thinking=false")
+        or f"{key}={value}".lower() in ("enable_thinking=false", "revision=0")
     }
     name = next((given.pop(key) for key in _NAMES if key in given), "").rstrip("/")
     settings = {

@@ -281,3 +281,19 @@ def test_every_published_score_is_read(mirror, owner, models):
 def test_two_commits_of_one_name_are_not_averaged(run):
     table = read_scores([run({"xnli_de": 0.4}, sha="a" * 40), run({"xnli_de": 0.6}, sha="b" * 40)])
     assert list(table.frame["model"]) == ["m@aaaaaaa", "m@bbbbbbb"]
+
+
+@pytest.mark.parametrize(
+    ("config", "others", "models"),
+    [
+        ({"gen_kwargs": {"temperature": 0.8}}, {}, ["m", "m (temperature=0.8)"]),
+        ({"gen_kwargs": "temperature=0.0"}, {}, ["m"]),
+        ({"model_args": 'pretrained=m,load_in_4bit=0,dtype="auto"'}, {}, ["m"]),
+        ({}, {"system_instruction": "Be brief"}, ["m", "m (system_prompt=cc7096)"]),
+    ],
+)
+def test_sampling_and_prompts_part_runs_but_their_defaults_do_not(save, config, others, models):
+    run = {"results": {"xnli_sw": {"acc,none": 0.4}}, "config": {"model_args": "pretrained=m"}}
+    other = run | others | {"config": run["config"] | config}
+    files = [save(json.dumps(run), "a.json"), save(json.dumps(other), "b.json")]
+    assert read_scores(files).frame["model"].tolist() == models
