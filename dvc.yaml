@@ -89,7 +89,7 @@ stages:
     metrics:
       - outputs/rank/metrics.json: *in-git
 
-  # These three need the network and models, and take up to hours, so their results are in git.
+  # These need the network, or models, and take up to hours, so their results are in git.
   # To run one: `dvc unfreeze NAME && dvc repro -sf NAME && dvc freeze NAME`.
   collect:
     frozen: true
@@ -112,6 +112,17 @@ stages:
     deps: [data/pretraining, data/signals, pipelines/profiles.py]
     outs:
       - perfpred/features/data: *in-git
+
+  prior:
+    frozen: true
+    cmd: python -m pipelines.prior
+    deps:
+      - perfpred/features/data
+      - perfpred/scores/catalogue.toml
+      - perfpred/scores/catalogue-files.csv
+      - pipelines/prior.py
+    outs:
+      - perfpred/prior/data: *in-git
 
   harness:
     frozen: true

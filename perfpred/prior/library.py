@@ -11,7 +11,7 @@ from perfpred.scores.options import Options
 from perfpred.scores.reading import read_quietly
 
 COLUMNS = [
-    *("source", "table", "corpus", "kind", "model", "mix", "target", "score"),
+    *("source", "table", "corpus", "model", "mix", "target", "score"),
     *("chance", "profile", "metric", "higher_is_better", "bounded"),
 ]
 
@@ -19,7 +19,7 @@ COLUMNS = [
 def read_library() -> pd.DataFrame:
     """A row per public score, downloaded first if need be. The bundled tables are never in it.
 
-    - `source`, `corpus`, `kind`: as in the catalogue's `Entry`.
+    - `source`, `corpus`: as in the catalogue's `Entry`.
     - `table`: one task and metric of a source, as in `xpos` or `firefox:xx-en:comet`. The files
       `NAME/...`, such as a test split, are part of `NAME`.
     - `model`, `mix`, `score`: as in a `ScoreTable`.
@@ -56,7 +56,6 @@ def _read(name: str, entry: Entry) -> Iterator[pd.DataFrame]:
                 source=entry.source,
                 table=":".join(filter(None, (name, direction, metric))),
                 corpus=entry.corpus,
-                kind=entry.kind,
                 chance=facts.chance or 0.0,
                 profile=cells["model"].map(profiles),
                 metric=facts.name,

@@ -13,8 +13,6 @@ import pandas as pd
 
 from perfpred.downloads import PublicFile, bundled_folder
 
-KINDS = ("choice", "classification", "tagging", "retrieval", "translation", "generation", "speech")
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -24,9 +22,8 @@ class Entry:
     `column` holds the scores where the file has several. `choices` is the number of answers that
     a question has.
 
-    The prior's library needs the task's `kind`, one of `KINDS`, and the `corpus`: the text under
-    it, which tables of several sources may share. It takes every task and the default metric,
-    unless `library_task` or `library_metrics` name others.
+    `corpus` is the text under it, which tables of several sources may share. The prior's library
+    takes every task and the default metric, unless `library_task` or `library_metrics` name others.
     """
 
     path: str
@@ -43,7 +40,6 @@ class Entry:
     column: str = ""
     choices: int | None = None
     profile: str | None = None
-    kind: str = ""
     corpus: str = ""
     library_task: str = ""
     library_metrics: Sequence[str] = ()

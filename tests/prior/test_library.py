@@ -3,7 +3,7 @@
 import pytest
 
 from perfpred.prior.library import COLUMNS, read_library
-from perfpred.scores.catalogue import KINDS, entries
+from perfpred.scores.catalogue import entries
 
 pytestmark = [pytest.mark.mirror, pytest.mark.slow]
 
@@ -20,9 +20,8 @@ def test_it_has_every_public_table_and_no_bundled_one(library):
 
 
 def test_a_table_has_one_set_of_facts_and_one_score_per_cell(library):
-    facts = ["table", "source", "corpus", "kind", "chance", "metric", "higher_is_better", "bounded"]
+    facts = ["table", "source", "corpus", "chance", "metric", "higher_is_better", "bounded"]
     assert library[facts].drop_duplicates()["table"].is_unique
-    assert set(library["kind"]) == set(KINDS)
     assert library["corpus"].ne("").all()
     assert library.notna().all(axis=None)
     assert not library.duplicated(["table", "model", "mix", "target"]).any()
@@ -72,8 +71,8 @@ def test_scores(library, table, model, target, score):
 def test_the_facts_of_a_score(library):
     cell = "table == 'dialectbench/topic' and model == 'mbert' and mix == 'spa_Latn'"
     found = library.query(f"{cell} and target == 'kab_Latn'")
-    facts = ["score", "chance", "corpus", "kind", "metric", "profile"]
+    facts = ["score", "chance", "corpus", "metric", "profile"]
     assert list(found[facts].squeeze()) == pytest.approx(
-        [0.2052501, 1 / 7, "flores", "classification", "f1", "mbert"]
+        [0.2052501, 1 / 7, "flores", "f1", "mbert"]
     )
     assert set(library["table"][~library["higher_is_better"]]) == {"omnilingual-asr"}
