@@ -69,5 +69,9 @@ def command(
     if threshold is not None:
         click.echo(f"\n{format_threshold(threshold, trained.table)}")
     for target, languages in drivers.items():
-        click.echo(f"\nThe level of {target} rests most on:")
+        share = languages.pop("prior").iloc[0]
+        click.echo(
+            f"\nThe answer for {target} is {share:.0%} the prior's, which says how scores fall off "
+            f"in public tables,\nand {1 - share:.0%} the table's own trend. It rests most on:"
+        )
         print_table(languages, digits=3)

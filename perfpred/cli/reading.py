@@ -54,6 +54,9 @@ _OPTIONS = {
     "bounded": click.option(
         "--bounded/--unbounded", default=None, help="Whether the metric has an upper limit."
     ),
+    "chance": click.option(
+        "--chance", type=float, help="The score of guessing, such as 0.25; 0 if there is none."
+    ),
     "task_names": click.option(
         "--task-name",
         "task_names",

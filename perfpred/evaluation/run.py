@@ -16,9 +16,11 @@ from perfpred.parallel import run_all
 from perfpred.predictors import Predictor, ProfileSource, choose_profile, make_predictor, read_for
 from perfpred.predictors.models import singled_out
 from perfpred.predictors.questions import align
+from perfpred.prior import prior_hash, recognise
 from perfpred.protocols import SMALL_TABLE, Fold, parse_protocol, split
 from perfpred.scores import CELL, RUN, ScoreTable, Source, read_scores
-from perfpred.scores.matrix import has_own_data
+from perfpred.scores.matrix import ScoreMatrices, has_own_data
+from perfpred.scores.rows import listed
 from perfpred.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -62,7 +64,8 @@ def evaluate(
         )
     profile = choose_profile(table, model)
     names = list(dict.fromkeys([*_listed(predictors), BASELINE]))
-    recipes = [_Recipe(name, profile, seed, (params or {}).get(name, {})) for name in names]
+    keywords, seen = _without_leaks(table, params or {}) if "auto" in names else (params or {}, [])
+    recipes = [_Recipe(name, profile, seed, keywords.get(name, {})) for name in names]
     settings = {recipe.name: recipe.make().params for recipe in recipes}
     asked = _listed(protocols or ([] if test is not None else default_protocols(table)))
     splits = {protocol: split(table, protocol, seed=seed) for protocol in asked}
@@ -78,6 +81,8 @@ def evaluate(
         "data": table.hash,
         "profile": profile.name,
         "profile_hash": profile.hash,
+        "prior": prior_hash(),
+        "prior_has_seen": seen,
         "protocols": asked,
         "predictors": settings,
         "coverage": coverage,
@@ -114,10 +119,31 @@ class _Recipe:
         return make_predictor(self.name, self.profile, seed=self.seed, **self.params)
 
 
+def _without_leaks(
+    table: ScoreTable, params: Mapping[str, Mapping[str, Any]]
+) -> tuple[Mapping[str, Mapping[str, Any]], list[str]]:
+    """`params` with a prior that lacks the table's source, and any sources that it still has.
+
+    The whole table is looked at, since a fold may have too few scores to be recognised by.
+    """
+    found = recognise(ScoreMatrices(table))
+    if not found:
+        return params, []
+    auto = {"seen": {task: sources[0] for task, sources in found.items()}, **params.get("auto", {})}
+    if lacking := sorted(set(auto["seen"].values())):
+        logger.info("The prior learned from %s, so one without it serves.", " and ".join(lacking))
+    kept = {s for task, sources in found.items() for s in sources if s != auto["seen"].get(task)}
+    if kept:
+        logger.warning(
+            "The prior has seen scores from %s, which flatters auto.", listed(sorted(kept))
+        )
+    return {**params, "auto": auto}, sorted(kept)
+
+
 def _listed(names: str | Sequence[str]) -> list[str]:
     parts = [names] if isinstance(names, str) else names
-    listed = (name.strip().lower() for part in parts for name in part.split(","))
-    return list(dict.fromkeys(filter(None, listed)))
+    stripped = (name.strip().lower() for part in parts for name in part.split(","))
+    return list(dict.fromkeys(filter(None, stripped)))
 
 
 def _of_models(

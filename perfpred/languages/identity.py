@@ -42,17 +42,19 @@ class Language:
         return cls(*key.split("_", 2))
 
 
-def match(key: str, known: Collection[str]) -> str:
+def match(key: str, known: Collection[str], *, any_variety: bool = False) -> str:
     """The key among `known` that stands for the same language as `key`, or else `key`.
 
-    A language without a variety matches its only known variety, and the other way round; so does
-    one whose script is unknown. Two different varieties or scripts never match.
+    A language without a variety matches its only known variety, and one whose script is unknown
+    its only known script. A variety scores differently, so it matches the plain language only with
+    `any_variety`. Two different varieties or scripts never match.
     """
     if key in known:
         return key
     language = Language.from_key(key)
     relatives = (Language.from_key(other) for other in known if other.startswith(language.code))
-    fitting = [other.key for other in relatives if _compatible(language, other)]
+    exact = bool(language.variety) and not any_variety
+    fitting = [o.key for o in relatives if _compatible(language, o) and (o.variety or not exact)]
     return fitting[0] if len(fitting) == 1 else key
 
 

@@ -13,8 +13,9 @@ from perfpred.planning.design import Design
 from perfpred.planning.result import NextLanguages
 from perfpred.predictors import PredictorSource, open_predictor
 from perfpred.predictors.questions import only, select_runs
+from perfpred.prior import usual_targets
 
-MOST_LANGUAGES = 3000
+MOST_LANGUAGES, USUAL_TARGETS = 3000, 120
 
 
 def next_languages(
@@ -32,7 +33,8 @@ def next_languages(
 ) -> NextLanguages:
     """The set of at most `k` languages whose scores would say most about the targets.
 
-    `targets` default to the table's, and `candidates` to the targets and the table's languages.
+    `targets` default to the table's or, for a lone run, to the languages that public benchmarks
+    test most. `candidates` default to the targets and the table's languages.
     With `costs`, languages are picked by what they say per cost, within the `budget` if there is
     one. `new_model` asks about a model, or a run, that has no scores yet. It is the default
     for a table of several models when no `model` is named, and whenever no targets are.
@@ -51,6 +53,8 @@ def next_languages(
 
     rows = table.frame[table.frame["task"] == task]
     measured = {key: table.labels[key] for key in sorted(rows["target"].unique())}
+    if targets is None and by_model and not new_model:
+        targets = [key for key in usual_targets(USUAL_TARGETS) if key not in measured]
     wanted = measured if targets is None else parse_languages(table, targets, "targets")
     offered = measured | wanted
     if candidates is not None:

@@ -259,7 +259,7 @@ def _batches(cells: pd.DataFrame, rows: Positions) -> Iterator[Positions]:
 
 def _basis(kind: Kind, remarks: Mapping[str, Mask]) -> Any:
     """The kind's label, followed by each remark that applies to the cell."""
-    words = np.array([kind.label], object)
-    for remark in remarks:
-        words = np.r_[words, words + f"; {remark}"]
-    return words[sum(applies.astype(int) << bit for bit, applies in enumerate(remarks.values()))]
+    codes = sum(applies.astype(int) << bit for bit, applies in enumerate(remarks.values()))
+    place, distinct = pd.factorize(codes)
+    words = [[kind.label, *(r for bit, r in enumerate(remarks) if c >> bit & 1)] for c in distinct]
+    return np.array(list(map("; ".join, words)), object)[place]

@@ -135,7 +135,7 @@ def _known(column: str, name: str, names: list[str]) -> str:
 def _mix(table: ScoreTable, mix: str, known: set[str]) -> str:
     sizes: dict[str, float] = {}
     for pivot, size in split_mix(mix).items():
-        key = match(pivot, known)
+        key = match(pivot, known, any_variety=True)
         sizes[key] = sizes.get(key, 0) + size
     if table.kind == "pivots" and ":" in mix and len(sizes) == 1:
         logger.info("The scores state no amounts of data, so a pivot's amount plays no part.")

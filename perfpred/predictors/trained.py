@@ -92,6 +92,7 @@ class TrainedPredictor:
         """The known languages from which `auto` infers the level of a language with no score.
 
         Each has its mean score, `level`, and its `weight` in that inference, heaviest first.
+        `prior` is the share of the answer that comes from the prior, the same in every row.
         """
         runs = select_runs(self.table, model, task)
         found = self.predictor.explain(runs, find_key(target, self.table.labels))

@@ -57,6 +57,7 @@ def build_table(
     rows = _select(rows, "model", as_list(options.only_model), notes)
     rows = _select(rows, "task", as_list(options.only_task), notes)
     check_grouping(rows)
+    rows = rows if options.chance is None else rows.assign(chance=options.chance)
     rows = _with_numbers(rows, notes)
     if rows.empty:
         raise InputError(f"{name} holds no scores. Give a table with a score for each language.")

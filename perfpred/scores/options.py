@@ -23,6 +23,7 @@ class Options:
     - `range`: the lowest and highest possible score, as `(1, 5)` or `"1,5"`. `inf` is allowed.
     - `metric`: which of several metrics to read, or the name of the only one.
     - `higher_is_better`, `bounded`: for the metrics whose names do not tell; if all do, for all.
+    - `chance`: the score of guessing, as a share or a percentage; 0 if a task has no choices.
     - `task_names`: the task and language of a harness's task: `{"my_task_*": "topic:sw"}`.
     - `model_names`: a new name for a model, to join it with another or part it from one.
     - `unnamed_model`: the model of those among several tables that name none.
@@ -38,6 +39,7 @@ class Options:
     metric: str | None = None
     higher_is_better: bool | None = None
     bounded: bool | None = None
+    chance: float | None = None
     task_names: Mapping[str, str] = field(default_factory=dict)
     model_names: Mapping[str, str] = field(default_factory=dict)
     unnamed_model: str = ""
@@ -50,6 +52,8 @@ class Options:
             raise unknown("kind of rows", self.rows, ORIENTATIONS)
         if self.scale is not None and not 0 < self.scale < float("inf"):
             raise InputError(f"The scale must be positive, such as 1 or 100, not {self.scale}.")
+        if self.chance is not None and not (0 <= self.chance < 100 and self.chance != 1):
+            raise InputError(f"Give the chance level as 0.25 or 25, not {self.chance:g}.")
         if self.range is not None:
             object.__setattr__(self, "range", _ends(self.range))
             if self.scale is not None and self.range[1] < math.inf:

@@ -96,7 +96,8 @@ def test_slips_are_refused_with_a_hint(spelling, hint):
 
 def test_match_bridges_only_an_unambiguous_gap():
     assert match("por_Latn", ["por_Latn_BR", "eng_Latn"]) == "por_Latn_BR"
-    assert match("por_Latn_BR", ["por_Latn"]) == "por_Latn"
+    assert match("por_Latn_BR", ["por_Latn"]) == "por_Latn_BR"
+    assert match("por_Latn_BR", ["por_Latn"], any_variety=True) == "por_Latn"
     assert match("por_Latn", ["por_Latn_BR", "por_Latn_PT"]) == "por_Latn"
     assert match(resolve("aah").key, ["aah_Latn"]) == "aah_Latn"
 

@@ -25,7 +25,7 @@ def cut(name, every_run, every_target):
     ("protocol", "pinned"),
     [
         ("e1:2", [1.805, 8.013]),
-        ("e2:2", [3.739, 16.630]),
+        ("e2:2", [3.507, 19.440]),
         ("pivots:2", [2.664, 10.493]),
         ("model-known:8", [1.810, 7.638]),
         ("language-known:2", [1.967, 8.480]),

@@ -16,8 +16,12 @@ def mixes(simulate):
         ("sw", "en:3000,de:2000,hi:1000", "new mix"),
         ("sw", "en:3000,de:2000,sw:1000", "new pivot"),
         ("sw", "en:3000000", "new mix; outside the sizes seen"),
-        ("ja", "en:3000,de:2000,hi:1000", "new language"),
-        ("yo", "en:3000,de:2000,hi:1000", "new language; outside pre-training"),
+        ("ja", "en:3000,de:2000,hi:1000", "new language; 90% from the prior"),
+        (
+            "yo",
+            "en:3000,de:2000,hi:1000",
+            "new language; outside pre-training; 100% from the prior",
+        ),
     ],
 )
 def test_the_basis_names_the_kind_of_query(mixes, target, mix, basis):
@@ -35,7 +39,7 @@ def test_measured_and_missing_cells(simulate):
 
 def test_too_few_languages_widen_the_interval_and_say_so():
     scores = pd.DataFrame({"target": ["en", "de"], "score": [80.0, 75.0]})
-    answer = perfpred.train(scores).predict("sw").iloc[0]
+    answer = perfpred.train(scores, params={"without": ["prior"]}).predict("sw").iloc[0]
     assert (answer["lower"], answer["upper"]) == (0, 100)
     assert "few cases" in answer["basis"]
 

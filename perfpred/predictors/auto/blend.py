@@ -1,6 +1,6 @@
 """Ask the components, weigh them, and size each cell's error (equation 10)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -34,12 +34,8 @@ def ask(
     components: list[type[Component]], data: TrainingData, cells: pd.DataFrame, *, with_std: bool
 ) -> Candidates:
     """What the components make of these cells, taken from the block of runs by targets."""
-    rows, columns = data.matrix.locate(cells)
-    mix, mixes = pd.factorize(cells["mix"])
-    target, targets = pd.factorize(cells["target"])
-    _, first, run = np.unique((rows + 1) * len(mixes) + mix, return_index=True, return_inverse=True)
-    columns = columns[np.unique(target, return_index=True)[1]]
-    block = Block(mixes[mix[first]].tolist(), rows[first], targets.tolist(), columns, with_std)
+    block, run, target = Block.around(data.matrix, cells)
+    block = replace(block, with_std=with_std)
     means, prior, stds = {}, {}, []
     for component in components:
         found = data.fitted(component).predict(data, block)

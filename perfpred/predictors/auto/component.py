@@ -36,6 +36,20 @@ class Block:
         rows = np.arange(len(matrix.runs))
         return cls(matrix.mixes, rows, targets, matrix.targets.get_indexer(targets))
 
+    @classmethod
+    def around(
+        cls, matrix: ScoreMatrix, cells: pd.DataFrame
+    ) -> tuple["Block", Positions, Positions]:
+        """The least block that has these cells, and each one's row and column in it."""
+        rows, columns = matrix.locate(cells)
+        mix, mixes = pd.factorize(cells["mix"])
+        target, targets = pd.factorize(cells["target"])
+        _, first, run = np.unique(
+            (rows + 1) * len(mixes) + mix, return_index=True, return_inverse=True
+        )
+        columns = columns[np.unique(target, return_index=True)[1]]
+        return cls(mixes[mix[first]].tolist(), rows[first], targets.tolist(), columns), run, target
+
     @cached_property
     def amounts(self) -> pd.DataFrame:
         """Each run's amount of data per pivot."""

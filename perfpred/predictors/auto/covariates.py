@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from perfpred.features.similarity import SIMILARITIES
 from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.gaussian import spaced
-from perfpred.predictors.auto.similarity import SIMILARITIES, measured_similarities, similarities
+from perfpred.predictors.auto.similarity import measured_similarities, similarities
 from perfpred.scores.matrix import Floats, own_amounts, same_language
 
 OWN = 3

@@ -13,6 +13,7 @@ from perfpred.features import Profile
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.auto.link import Link
 from perfpred.predictors.basis import thin
+from perfpred.prior import Prior
 from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.matrix import Floats, Mask, ScoreMatrix, without_variety
 
@@ -30,6 +31,7 @@ _MEMBERS = {
     "pre-training size": ["data_size", "pretrained", "relatives"],
     "web size": ["web_size", "wiki_size"],
     "alignment": ["alignment", "retrieval", "embedding"],
+    "prior": ["library"],
     "other tasks and models": ["related"],
     "likeness to the pivots": ["closeness"],
 }
@@ -52,6 +54,7 @@ class TrainingData:
     matrix: ScoreMatrix
     profile: Profile
     hyper: Hyperpriors
+    prior: Prior | None
     related: pd.DataFrame
     without: frozenset[str]
     _source: ScoreMatrix

@@ -45,13 +45,12 @@ def importances(data: TrainingData) -> pd.DataFrame:
 
 
 def level_weights(data: TrainingData, target: str) -> pd.DataFrame:
-    """Each known language's `level` and its `weight` in the level of `target`, heaviest first."""
+    """Each known language's `level` and its `weight` in the level of `target`."""
     process, matrix = data.fitted(Transfer).levels_process, data.dense.matrix
     known, asked = Transfer.spaces(data, [target])
     weights = (asked.covariance(process.theta[:-1]) @ process.precision)[0]
     levels = np.nanmean(matrix.scores, axis=0)[matrix.targets.get_indexer(known.keys)]
-    found = pd.DataFrame({"target": known.keys, "level": levels, "weight": weights})
-    return found.sort_values("weight", ascending=False, key=np.abs, ignore_index=True)
+    return pd.DataFrame({"target": known.keys, "level": levels, "weight": weights})
 
 
 def level_covariance(data: TrainingData, keys: list[str]) -> Floats:

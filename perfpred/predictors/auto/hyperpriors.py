@@ -77,6 +77,14 @@ class Hyperpriors:
     few_scores_noises: tuple[float, ...] = (0.3, 1.5)
     """How noisy a language's few scores are, relative to interactions: trusted, and doubted."""
 
+    # Handing over to the prior (equation 17).
+    enough_languages: int = 25
+    """From this many languages, a table's held-out errors speak for one that lies among them."""
+    enough_support: float = 3.0
+    """How many of them must be like it, in level, script and pre-training, for them to do so."""
+    other_scripts: float = 0.1
+    """What a known language in another script counts for there."""
+
     # The blend (equation 10).
     blend_prior_cases: float = 3.0
     """How many independent cases the even blend counts for, so that a few cannot overrule it."""

@@ -9,11 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
+from perfpred.features.similarity import SIMILARITIES
 from perfpred.predictors.auto import gaussian
 from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.gaussian import noise_of, spaced, squared_distances
 from perfpred.predictors.auto.signals import standardised_signals
-from perfpred.predictors.auto.similarity import SIMILARITIES, embedding_kernel, similarities
+from perfpred.predictors.auto.similarity import embedding_kernel, similarities
 from perfpred.scores.matrix import Floats, Positions
 
 KERNELS = ["curve", "joint", *SIMILARITIES, "embedding"]

@@ -9,34 +9,51 @@ import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.features import Profile
-from perfpred.predictors.auto import explain
+from perfpred.predictors.auto import explain, pooling
 from perfpred.predictors.auto.blend import Blend, ask, serving
 from perfpred.predictors.auto.components import COMPONENTS
 from perfpred.predictors.auto.components.completion import Completion
 from perfpred.predictors.auto.data import GROUPS, TrainingData, related_levels
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.auto.inner_cv import cross_validate
-from perfpred.predictors.base import Estimate, Predictor, State
+from perfpred.predictors.base import WIDENED, Estimate, Predictor, State
 from perfpred.predictors.basis import Kind, textless
+from perfpred.predictors.prediction import LEVELS, MEDIAN, Prediction
+from perfpred.prior import Prior, load_prior, prior_hash, recognise
 from perfpred.protocols import split
 from perfpred.scores import CELL, ScoreTable
-from perfpred.scores.matrix import Floats, Positions, ScoreMatrix, has_own_data
+from perfpred.scores.matrix import (
+    Floats,
+    Mask,
+    Positions,
+    ScoreMatrix,
+    has_own_data,
+    without_variety,
+)
 
-VERSION = 2
+VERSION = 3
 """Raise this with any change to what is fitted, and saved predictors are fitted again."""
 
 
 class Auto(Predictor):
     """The default predictor.
 
-    `without` names groups of signals to leave out. Further keywords replace `Hyperpriors`.
+    `without` names groups of signals to leave out, such as `prior`. `seen` gives, by task, the
+    source of the prior that its scores come from, which the prior then lacks; by default that is
+    told from the scores. Further keywords replace `Hyperpriors`.
     """
 
     name = "auto"
     calibrates_itself = True
 
     def __init__(
-        self, profile: Profile, *, seed: int = 0, without: Sequence[str] = (), **hyperpriors: Any
+        self,
+        profile: Profile,
+        *,
+        seed: int = 0,
+        without: Sequence[str] = (),
+        seen: Mapping[str, str] | None = None,
+        **hyperpriors: Any,
     ) -> None:
         super().__init__(profile, seed=seed)
         for group in set(without) - set(GROUPS.values()):
@@ -44,7 +61,9 @@ class Auto(Predictor):
         for name in hyperpriors.keys() - vars(Hyperpriors()):
             raise unknown("hyperprior", name, vars(Hyperpriors()))
         self.without, self.hyperpriors = frozenset(without), Hyperpriors(**hyperpriors)
-        self._params = hyperpriors | ({"without": list(without)} if without else {})
+        self.seen = seen
+        stated = {"without": list(without) or None, "seen": seen}
+        self._params = hyperpriors | {name: v for name, v in stated.items() if v is not None}
 
     @property
     def params(self) -> dict[str, Any]:
@@ -52,16 +71,17 @@ class Auto(Predictor):
 
     @property
     def method(self) -> str:
-        """`VERSION`, with a checksum that follows the components, signals and defaults."""
-        design = [component.name for component in COMPONENTS], GROUPS, Hyperpriors()
+        """`VERSION`, with a checksum that follows the components, signals, defaults and prior."""
+        design = [component.name for component in COMPONENTS], GROUPS, Hyperpriors(), prior_hash()
         return f"{VERSION}-{zlib.crc32(repr(design).encode()):08x}"
 
     def data(self, matrix: ScoreMatrix, *, textless: bool = False) -> TrainingData:
         """What the components learn from for one matrix, with those that are fitted."""
         if matrix not in self._data:
+            known = self.profile, self.hyperpriors, self._prior(matrix)
             related = related_levels(matrix, self.matrices)
             self._data[matrix] = TrainingData(
-                matrix, self.profile, self.hyperpriors, related, self.without, matrix, self.matrices
+                matrix, *known, related, self.without, matrix, self.matrices
             )
         return self._data[matrix].textless if textless else self._data[matrix]
 
@@ -69,6 +89,29 @@ class Auto(Predictor):
         """The weights of the components, by name, for one kind of query about one matrix."""
         self.calibration(matrix, kind)
         return self._blends[matrix][kind.held_out.name]
+
+    def distribution(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Prediction:
+        own = super().distribution(matrix, kind, cells)
+        if not kind.unseen:
+            return own
+        return Prediction(self._pooled(matrix, kind, cells, own.quantiles, LEVELS))
+
+    def point(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Floats:
+        own = super().point(matrix, kind, cells)
+        if not kind.unseen:
+            return own
+        return self._pooled(matrix, kind, cells, own[:, None], LEVELS[[MEDIAN]])[:, 0]
+
+    def remarks(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> dict[str, Mask]:
+        remarks = super().remarks(matrix, kind, cells)
+        if kind.unseen:
+            varieties = _measured_varieties(matrix, cells).notna().to_numpy()
+            shares = pooling.shares(self._data_of(matrix, kind), cells["target"].tolist())
+            tenths = (10 * shares).round() * ~varieties
+            remarks[WIDENED] &= shares < 1
+            remarks["variety of a measured language"] = varieties
+            remarks |= {f"{tenth}0% from the prior": tenths == tenth for tenth in range(1, 11)}
+        return remarks
 
     def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
         """Each cell from the whole rest of its row and column, in closed form.
@@ -96,11 +139,13 @@ class Auto(Predictor):
         if key in data.dense.matrix.targets:
             label = self.table.labels[key]
             raise InputError(f"{label} has scores of its own, and its predictions rest on those.")
-        return explain.level_weights(data, key)
+        return pooling.weights(data, key, explain.level_weights(data, key))
 
     def covariance(self, runs: pd.DataFrame, keys: Sequence[str], *, new_model: bool) -> Floats:
-        among = explain.run_covariance if new_model else explain.level_covariance
-        return among(self._data_for(runs, keys), list(keys))
+        data, asked = self._data_for(runs, keys), list(keys)
+        if new_model:
+            return explain.run_covariance(data, asked)
+        return pooling.covariance(data, asked, explain.level_covariance(data, asked))
 
     def importances(self) -> pd.DataFrame:
         """How much the fitted scores vary through each signal, similarity and covariate."""
@@ -123,6 +168,30 @@ class Auto(Predictor):
     def _fit(self) -> None:
         self._data: dict[ScoreMatrix, TrainingData] = {}
         self._blends: dict[ScoreMatrix, dict[str, Blend]] = {m: {} for m in self.matrices}
+        self._seen = self.seen
+        if self._seen is None:
+            self._seen = {task: found[0] for task, found in recognise(self.matrices).items()}
+
+    def _prior(self, matrix: ScoreMatrix) -> Prior | None:
+        source = (self._seen or {}).get(matrix.table.frame["task"].iloc[0], "")
+        return None if "prior" in self.without else load_prior(source)
+
+    def _pooled(
+        self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, own: Floats, levels: Floats
+    ) -> Floats:
+        """The table's `own` quantiles in new languages, pooled with the prior's.
+
+        Those of a variety are centred on what the run has in the variety that was measured.
+        """
+        quantiles = pooling.quantiles(self._data_of(matrix, kind), cells, own, levels)
+        measured = _measured_varieties(matrix, cells)
+        if (some := measured.notna().to_numpy()).any():
+            centres = self.predict(cells.assign(target=measured)[some], coverage=None)
+            quantiles[some] += centres.to_numpy() - quantiles[some, len(levels) // 2, None]
+        return quantiles.clip(0, 1 if matrix.metric.bounded else None)
+
+    def _data_of(self, matrix: ScoreMatrix, kind: Kind) -> TrainingData:
+        return self.data(matrix, textless=kind is Kind.TEXTLESS)
 
     def _fitted(self, matrix: ScoreMatrix) -> dict[str, dict[str, Any]]:
         data, blends = self.data(matrix), self._blends[matrix]
@@ -131,12 +200,12 @@ class Auto(Predictor):
     def _prepare(self, matrix: ScoreMatrix, kind: Kind) -> None:
         self.calibration(matrix, kind)
         for component in serving(kind, matrix):
-            self.data(matrix, textless=kind is Kind.TEXTLESS).fitted(component)
+            self._data_of(matrix, kind).fitted(component)
 
     def _estimate(
         self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, *, with_std: bool
     ) -> Estimate:
-        data = self.data(matrix, textless=kind is Kind.TEXTLESS)
+        data = self._data_of(matrix, kind)
         if kind is Kind.MEASURED:
             mean = matrix.scores[matrix.locate(cells)]
             std = data.link.magnitude(mean)
@@ -150,7 +219,7 @@ class Auto(Predictor):
         return Estimate(mean, std * self.blend(matrix, kind).factor(labels))
 
     def _held_out_errors(self, matrix: ScoreMatrix, kind: Kind) -> tuple[Positions, Floats]:
-        data = self.data(matrix, textless=kind is Kind.TEXTLESS)
+        data = self._data_of(matrix, kind)
         self._blends[matrix][kind.name], rows, errors = cross_validate(data, kind, seed=self.seed)
         return rows, errors
 
@@ -161,6 +230,14 @@ class Auto(Predictor):
             raise InputError("The scores cover several models or tasks. Say which one is meant.")
         new = [key for key in keys if key not in matrix.targets]
         return self.data(matrix, textless=bool(textless(matrix, new, self.profile).any()))
+
+
+def _measured_varieties(matrix: ScoreMatrix, cells: pd.DataFrame) -> pd.Series:
+    """For each cell, a target of the matrix in the same language and script, if there is one."""
+    measured = dict(zip(without_variety(matrix.targets[::-1]), matrix.targets[::-1], strict=True))
+    target, targets = pd.factorize(cells["target"])
+    found = pd.Series(without_variety(targets.tolist())).map(measured)
+    return found.iloc[target].set_axis(cells.index)
 
 
 def _rebuild(cls: Any, saved: State) -> Any:

@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 
 from perfpred.features import Profile, family_similarity, language_facts
+from perfpred.features.similarity import UNSPACED
 from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.similarity import mean_similarity
 from perfpred.scores.matrix import Floats, without_variety
 
-SERVED = ["data_size", "relatives", "web_size", "alignment", "retrieval"]
+SERVED = ["data_size", "relatives", "web_size", "alignment", "retrieval", "library"]
 """The signals whose sum is one more, `served`: with few languages, one slope is all one learns."""
-
-UNSPACED = {"Hans", "Hant", "Hani", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
-"""Scripts with no spaces between words, which tasks on words or spans treat differently."""
 
 NO_TEXT = 5.0
 """The log of the bytes that stand for a language absent from the web or Wikipedia."""
@@ -59,6 +57,7 @@ def _signals(data: TrainingData, keys: list[str]) -> dict[str, Floats]:
     sizes = data.matrix.amounts.to_numpy()
     shares = (sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1e-12)).mean(axis=0)
     found["closeness"] = mean_similarity(data, keys, list(data.matrix.amounts.columns)) @ shares
+    found["library"] = data.prior.levels.at(keys)[:, 0] if data.prior else np.zeros(len(keys))
     if not data.related.empty:
         related = data.related.reindex(without_variety(keys)).to_numpy().T
         found |= {f"related {number}": levels for number, levels in enumerate(related)}

@@ -4,24 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from perfpred.features import Profile, family_similarity, geographic_distance, typology_vectors
+from perfpred.features import Profile
+from perfpred.features.similarity import SIMILARITIES, language_similarities
 from perfpred.predictors.auto.data import TrainingData
-from perfpred.predictors.auto.gaussian import squared_distances
 from perfpred.scores.matrix import Floats, same_language
-
-SIMILARITIES = ["family", "script", "geography", "syntax"]
-
-GEOGRAPHY_SCALE, SYNTAX_SCALE = 0.1, 20
-"""Similarity falls by e over a tenth of the way to the antipode, or 20 differing features."""
-
-MOST_CACHED = 50_000
-"""Up to this many pairs are remembered, since every fold asks for the same ones."""
 
 
 def similarities(data: TrainingData, a: list[str], b: list[str]) -> dict[str, Floats]:
-    """Each of `SIMILARITIES`, from 0 to 1, between each of `a` and each of `b`; 0 where unknown."""
-    found = (_cached if len(a) * len(b) <= MOST_CACHED else _similarities)(tuple(a), tuple(b))
-    return data.allowed(dict(zip(SIMILARITIES, found, strict=True)))
+    """`language_similarities` by name, as far as they may be used."""
+    return data.allowed(dict(zip(SIMILARITIES, language_similarities(a, b), strict=True)))
 
 
 def mean_similarity(data: TrainingData, a: list[str], b: list[str]) -> Floats:
@@ -52,21 +43,6 @@ def embedding_kernel(data: TrainingData, a: list[str], b: list[str]) -> Floats:
     distances = data.profile.centroid_distance(a, b) / _median_distance(data.profile)
     near = np.maximum(np.nan_to_num(np.exp(-distances)), same_language(a, b))
     return data.allowed({"embedding": near})["embedding"]
-
-
-def _similarities(a: tuple[str, ...], b: tuple[str, ...]) -> Floats:
-    syntax = [typology_vectors(keys, "syntax") for keys in (a, b)]
-    scripts = [np.array([key.split("_")[1] for key in keys], str) for keys in (a, b)]
-    found = [
-        family_similarity(a, b),
-        scripts[0][:, None] == scripts[1],
-        np.exp(-geographic_distance(a, b) / GEOGRAPHY_SCALE),
-        np.exp(-squared_distances(*syntax) / SYNTAX_SCALE),
-    ]
-    return np.nan_to_num(np.array(found), copy=False)
-
-
-_cached = lru_cache(maxsize=32)(_similarities)
 
 
 @lru_cache(maxsize=8)
