@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from sys import intern
 
 import pandas as pd
 
@@ -49,8 +50,8 @@ def read_tagged(path: Path, *, labelled: bool = True) -> pd.DataFrame:
         rows = sentence.rows.values()
         records.append(
             {
-                "words": tuple(cells[word] for cells in rows),
-                "label": tuple(cells[tag] if labelled else "" for cells in rows),
+                "words": tuple(intern(cells[word]) for cells in rows),
+                "label": tuple(intern(cells[tag]) if labelled else "" for cells in rows),
                 "id": sentence.comments.get("sent_id", ""),
                 "line": min(sentence.rows),
                 "aliases": _aliases(sentence.comments),
