@@ -78,8 +78,6 @@ class Encoder:
             self.model = self._first_layers(layers)
             with torch.inference_mode():
                 expected, states = states, self._states([probe])[0]
-        if states.shape[:2] != (1, len(probe.ids)):
-            raise InputError(f"{self.name} gives no state per token at layer {self.layer}.")
         if expected is not None and not torch.allclose(states, expected):
             self.model = self._first_layers(above)
         self.width: int = states.shape[-1]
@@ -159,6 +157,8 @@ class Encoder:
         with _refusing(f"Could not run {self.name} as a text encoder."):
             output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=deeper)
             states = output.hidden_states[self.layer] if deeper else output.last_hidden_state
+        if states.shape[:2] != mask.shape:
+            raise InputError(f"{self.name} gives no state per token at layer {self.layer}.")
         return states.float(), mask
 
 

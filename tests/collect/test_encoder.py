@@ -101,6 +101,7 @@ def test_text_ends_at_the_models_last_position(model_type, limit, build, task, c
         ("xmod", {}, "an adapter for each language"),
         ("xmod", {"default_language": "en_XX"}, "an adapter for each language"),
         ("t5", {"d_kv": 4, "d_ff": 8}, "not a plain text encoder"),
+        ("canine", {"max_position_embeddings": 128, "num_hash_buckets": 128}, "no state per token"),
         ("vit", {"image_size": 16}, "Could not run"),
         ("bert", {"vocab_size": 10}, "Could not run"),
     ],
