@@ -72,17 +72,17 @@ class Encoder:
         state than the whole model has there, so they keep one layer more.
         """
         [[probe]] = text_windows(self.tokenizer, ["A test, in 2 parts."], 8)
-        states: Any = None
         above = min(self.layer + 1, depth)
-        for layers in dict.fromkeys([above, self.layer]):
-            self.model = self._first_layers(layers)
-            with torch.inference_mode():
-                expected, states = states, self._states([probe])[0]
-        if expected is not None and not torch.allclose(states, expected):
-            self.model = self._first_layers(above)
-        self.width: int = states.shape[-1]
+        expected = self._load_and_run(above, probe)
+        if above > self.layer and not torch.allclose(
+            self._load_and_run(self.layer, probe), expected
+        ):
+            self._load_and_run(above, probe)
+        self.width: int = expected.shape[-1]
 
-    def _first_layers(self, count: int) -> Any:
+    def _load_and_run(self, count: int, probe: Window) -> Any:
+        """Make the first `count` layers the model, and give its states for the probe."""
+        self.model: Any = None  # so that two models are never in memory at once
         model, loading = _load(
             transformers.AutoModel,
             self.name,
@@ -95,7 +95,9 @@ class Encoder:
                 f"{self.name} lacks {len(lacking)} of the encoder's weights, such as {lacking[0]}, "
                 "which would be random. Give a whole checkpoint."
             )
-        return model.to(self.device).eval()
+        self.model = model.to(self.device).eval()
+        with torch.inference_mode():
+            return self._states([probe])[0]
 
     @property
     def _goes_deeper(self) -> bool:
