@@ -105,6 +105,18 @@ stages:
       - data/bundled/sib200-mbert-pivots.json: *in-git
       - data/bundled/sib200-mbert-mixes.csv.gz: *in-git
       - data/bundled/sib200-mbert-mixes.json: *in-git
+      - data/bundled/pos-xlmr-pivots.csv: *in-git
+      - data/bundled/pos-xlmr-pivots.json: *in-git
+      - data/bundled/pos-xlmr-mixes.csv.gz: *in-git
+      - data/bundled/pos-xlmr-mixes.json: *in-git
+      - data/bundled/pos-mbert-pivots.csv: *in-git
+      - data/bundled/pos-mbert-pivots.json: *in-git
+      - data/bundled/pos-mbert-mixes.csv.gz: *in-git
+      - data/bundled/pos-mbert-mixes.json: *in-git
+      - data/bundled/ner-xlmr-pivots.csv: *in-git
+      - data/bundled/ner-xlmr-pivots.json: *in-git
+      - data/bundled/ner-xlmr-mixes.csv.gz: *in-git
+      - data/bundled/ner-xlmr-mixes.json: *in-git
 
   profiles:
     frozen: true

@@ -15,6 +15,10 @@ tasks:
     scores: data/bundled/sib200-mbert-pivots.csv
     model: mbert
     protocols: ["e1:5", "e2:5", smaller]
+  ner-pivots:
+    scores: data/bundled/ner-xlmr-pivots.csv
+    model: xlmr
+    protocols: ["e1:3", "e2:3", smaller]
 
 # What `mlflow run` works on when no task is given: `evaluate` takes all, the others the first.
 default: [xlmr-pivots, mbert-pivots]

@@ -54,6 +54,21 @@ ROWS = [
     Row("sib200/mbert-pivots", "e1:5", None, None),
     Row("sib200/mbert-pivots", "e2:5", None, None),
     Row("sib200/mbert-mixes", "mixes:5", None, None),
+    Row("pos/xlmr-pivots", "smaller", None, None),
+    Row("pos/xlmr-pivots", "e2:5", None, None),
+    Row("pos/xlmr-mixes", "smaller", None, None),
+    Row("pos/xlmr-mixes", "e2:5", None, None),
+    Row("pos/xlmr-mixes", "mixes:5", None, None),
+    Row("pos/mbert-pivots", "smaller", None, None),
+    Row("pos/mbert-pivots", "e2:5", None, None),
+    Row("pos/mbert-mixes", "smaller", None, None),
+    Row("pos/mbert-mixes", "e2:5", None, None),
+    Row("pos/mbert-mixes", "mixes:5", None, None),
+    Row("ner/xlmr-pivots", "smaller", None, None),
+    Row("ner/xlmr-pivots", "e2:5", None, None),
+    Row("ner/xlmr-mixes", "smaller", None, None),
+    Row("ner/xlmr-mixes", "e2:5", None, None),
+    Row("ner/xlmr-mixes", "mixes:5", None, None),
 ]
 
 
@@ -105,7 +120,9 @@ def compare(rows: list[Row], predictors: list[str]) -> None:
 
 
 def leave_out_signals() -> None:
-    rows = [row for row in ROWS if row.held_out.startswith("e2") and "mbert" not in row.table]
+    # The tagging tables stay out of every choice, so that they remain a fair test.
+    skipped = ("sib200/mbert", "pos/", "ner/")
+    rows = [r for r in ROWS if r.held_out.startswith("e2") and not r.table.startswith(skipped)]
     show("Left out", *(row.table for row in rows))
     show(*["---"] * (len(rows) + 1))
     for group in [None, *dict.fromkeys(GROUPS.values())]:

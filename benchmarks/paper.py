@@ -39,14 +39,21 @@ def only(table: ScoreTable, languages: str) -> ScoreTable:
     return table.take(table.frame[["mix", "target"]].isin(keys).all(axis=1).to_numpy())
 
 
-def single_pivot() -> dict[str, pd.DataFrame]:
-    """Tables 2 and 3. E2 is section 4.2's, which leaves the language in training as a pivot."""
+def single_pivot_tables() -> dict[str, tuple[ScoreTable, str, str]]:
+    """Each table with its profile and its E1."""
     xpos = read_scores("xpos")
-    sources = {
+    return {
         "XNLI": (read_scores("xnli-15"), "mbert", "e1:all"),
         "xpos, XTREME's languages": (only(xpos, XTREME_UDPOS), "xlmr", "e1:all"),
         "xpos": (xpos, "xlmr", "e1:10"),
+        "pos/xlmr-pivots": (read_scores("pos/xlmr-pivots"), "xlmr", "e1:10"),
+        "pos/mbert-pivots": (read_scores("pos/mbert-pivots"), "mbert", "e1:10"),
+        "ner/xlmr-pivots": (read_scores("ner/xlmr-pivots"), "xlmr", "e1:all"),
     }
+
+
+def single_pivot(sources: dict[str, tuple[ScoreTable, str, str]]) -> dict[str, pd.DataFrame]:
+    """Tables 2 and 3. E2 is section 4.2's, which leaves the language in training as a pivot."""
     importances, errors = [], []
     for name, (table, model, e1) in sources.items():
         row = {"Table": f"{name}, {len(table.pivots)} x {len(table.targets)}", "Profile": model}
@@ -113,7 +120,7 @@ if __name__ == "__main__":
     show_notes()
     peer = against_peer()
     show({"Test mixes": peer})
-    show(single_pivot())
+    show(single_pivot(single_pivot_tables()))
     show(several_pivots())
     if (peer["Ratio"] > MOST_RATIO).any():
         sys.exit(f"The error on some test mixes is over {MOST_RATIO} times the peer's.")

@@ -17,5 +17,5 @@ def command(as_json: bool) -> None:
         return
     print_table(listing.drop(columns="citation"))
     click.echo("\nPlease cite the sources that you use:")
-    for source, citation in dict(zip(listing["source"], listing["citation"], strict=True)).items():
+    for source, citation in listing[["source", "citation"]].drop_duplicates().to_numpy():
         click.echo(f"  {source}: {citation}")
