@@ -11,14 +11,16 @@ from perfpred.scores.metrics import is_unnamed, plain_name, words
 from perfpred.scores.models import find_model, model_key
 from perfpred.scores.options import Options
 from perfpred.scores.readers.raw import RawTable
+from perfpred.scores.rows import listed
 from perfpred.scores.scales import RATINGS
 
 
 def fit_together(parts: list[RawTable], options: Options) -> list[RawTable]:
     """The tables, with what each leaves unsaid taken from the others and from the options."""
-    parts = _with_model(parts, options.unnamed_model)
+    tasks = {task for part in parts if _is_public(part) for task in named(part, "task")}
+    parts = _with_model([_by_task(part, tasks) for part in parts], options.unnamed_model)
     if any(map(_is_public, parts)) and not all(map(_is_public, parts)):
-        parts = _with_public_task(parts)
+        parts = _with_public_task(parts, tasks)
         if options.range is None and options.scale in (None, 1):
             parts = _on_own_scale(parts)
     return parts
@@ -29,6 +31,16 @@ def named(part: RawTable, column: str) -> set[str]:
     return set(part.frame[column].dropna().unique()) - {""} if column in part.frame else set()
 
 
+def _by_task(part: RawTable, tasks: set[str]) -> RawTable:
+    """The table with its names as tasks, if they were read as models and one is a public task."""
+    names = named(part, "model")
+    if named(part, "task") or tasks.isdisjoint(name.lower() for name in names):
+        return part
+    frame = part.frame.assign(task=part.frame["model"], model="")
+    note = f"Took {listed(sorted(names))} in {part.name} as tasks."
+    return replace(part, frame=frame, notes=(*part.notes, note))
+
+
 def _with_model(parts: list[RawTable], model: str) -> list[RawTable]:
     """The tables with this model where they name none, unless a file is named for it."""
     if not model or find_model(model, (Path(p.name).name for p in parts if not named(p, "model"))):
@@ -36,13 +48,12 @@ def _with_model(parts: list[RawTable], model: str) -> list[RawTable]:
     return [part if named(part, "model") else _taken(part, "model", model) for part in parts]
 
 
-def _with_public_task(parts: list[RawTable]) -> list[RawTable]:
+def _with_public_task(parts: list[RawTable], tasks: set[str]) -> list[RawTable]:
     """The tables, where one that names no task has that of the catalogue's table beside it.
 
     That is how a user adds a model to a public table. Of several tasks, the file's name must
     choose; and of several such files, only those are taken that are named for a task.
     """
-    tasks = {task for part in parts if _is_public(part) for task in named(part, "task")}
     known = tasks | {entry.task for entry in entries().values() if entry.task}
     lone = sum(not named(part, "task") for part in parts) == 1
 

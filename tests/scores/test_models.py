@@ -105,3 +105,10 @@ def test_public_scores_take_the_scale_of_the_users(public, unit):
     own = table.frame["model"] == "M"
     assert sorted(table.frame["score"][own]) == [0.5, 0.7]
     assert table.frame["score"][~own].sum() == pytest.approx(alone.frame["score"].sum())
+
+
+@pytest.mark.mirror
+def test_columns_named_for_public_tasks_are_tasks():
+    mine = pd.DataFrame({"language": ["de", "sw"], "XNLI": [50, 40], "quiz": [70, 60]})
+    frame = read_scores([mine, "emma/xnli"], unnamed_model="M").frame
+    assert set(frame["task"][frame["model"] == "M"]) == set(frame["task"]) == {"XNLI", "quiz"}
