@@ -138,9 +138,8 @@ def _with_numbers(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         ),
     )
     parsed = {"score": scores["value"], "percent": scores["percent"], "stderr": np.nan}
-    parsed["bracketed"] = rows["score"].dtype.kind != "f" and rows["score"].astype(
-        str
-    ).str.startswith("(")
+    is_text = rows["score"].dtype.kind != "f"
+    parsed["bracketed"] = is_text and rows["score"].astype(str).str.startswith("(")
     for column in rows.columns.intersection(["stderr", "repeats", "chance", "scale"]):
         number = values.numbers(rows[column])
         usable = np.isfinite(number["value"]) & (number["value"] >= 0)
@@ -215,10 +214,8 @@ def _with_keys(rows: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, dict
         lambda row: f"Other mixes have amounts. Give this one its own: '{row['mix']}:1000'.",
     )
     labels = {key: spelling for spelling, key in reversed(keys.items())}
-    mix, target = (
-        values.each(rows["mix"], keyed.__getitem__),
-        values.each(rows["target"], keys.__getitem__),
-    )
+    mix = values.each(rows["mix"], keyed.__getitem__)
+    target = values.each(rows["target"], keys.__getitem__)
     return rows.assign(mix=mix, target=target), dict(sorted(labels.items()))
 
 

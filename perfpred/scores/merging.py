@@ -12,6 +12,7 @@ from perfpred.scores.beside import fit_together, named
 from perfpred.scores.metrics import words
 from perfpred.scores.options import Options
 from perfpred.scores.readers import harness, mteb
+from perfpred.scores.readers.layouts import Found
 from perfpred.scores.readers.raw import RawTable
 
 _NUMBERING = re.compile(
@@ -19,14 +20,12 @@ _NUMBERING = re.compile(
 )
 
 
-def merge(
-    found: Sequence[RawTable | harness.Result | mteb.TaskResult], options: Options
-) -> RawTable:
+def merge(found: Sequence[Found], options: Options) -> RawTable:
     """All rows together. The profile is kept if every table has the same one."""
     parts = [each for each in found if isinstance(each, RawTable)]
     if embedded := [each for each in found if isinstance(each, mteb.TaskResult)]:
         parts.append(mteb.combine(embedded))
-    if results := [each for each in found if isinstance(each, harness.Result)]:
+    if results := [result for each in found if isinstance(each, list) for result in each]:
         parts.append(harness.combine(results, options))
     elif options.task_names:
         raise InputError("--task-name is for a harness's files. For a table, use --language.")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 
 class Known(NamedTuple):
@@ -109,7 +110,9 @@ def metric_in(*titles: str) -> str:
 @lru_cache(maxsize=65536)
 def plain_name(metric: str) -> str:
     """The one spelling for `Accuracy`, `acc` and `acc,none`. `chrF` and `chrF++` stay two."""
-    text = " ".join(words(metric.removesuffix(",none"))) + "+" * metric.count("+")
+    text = " ".join(words(normalize("NFKC", metric).removesuffix(",none"))) + "+" * metric.count(
+        "+"
+    )
     return _ALIASES.get(text, text)
 
 
@@ -118,7 +121,7 @@ def spellings(metrics: Iterable[str]) -> dict[str, str]:
 
     An arrow that tells what the name does not makes another metric.
     """
-    keys = {name: (plain_name(name), presumed(name)) for name in metrics}
+    keys = {name: (plain_name(name), presumed(normalize("NFKC", name))) for name in metrics}
     chosen = {keys[name]: name for name in sorted(keys, key=lambda name: (-len(name), name))}
     return {name: chosen[key] for name, key in keys.items()}
 

@@ -67,18 +67,14 @@ def with_directions(
     for task, part in rows[in_tasks & (rows["target"] != "")].groupby("task"):
         sides = {target: _sides(meant[target]) for target in part["target"].unique()}
         pairs = {target: pair for target, pair in sides.items() if pair}
-        refuse(
-            part,
-            ~part["target"].isin(list(pairs)),
-            partial(_no_pair, part["target"][paired].iloc[0]),
-        )
+        example = part["target"][paired].iloc[0]
+        refuse(part, ~part["target"].isin(list(pairs)), partial(_no_pair, example))
         placed = place_pairs(pairs.values())
         places = {t: placed.get(pair, (f"{pair[0]}-xx", pair[1])) for t, pair in pairs.items()}
         names = {t: ":".join(filter(None, (task, way))) or "same" for t, (way, _) in places.items()}
-        tasks[part.index] = part["target"].astype(object).map(names)
-        targets[part.index] = (
-            part["target"].astype(object).map({t: p[1] for t, p in places.items()})
-        )
+        written = part["target"].astype(object)
+        tasks[part.index] = written.map(names)
+        targets[part.index] = written.map({t: target for t, (_, target) in places.items()})
     notes.append("Took each translation pair as one target, with its direction in the task's name.")
     return rows.assign(task=values.each(tasks), target=values.each(targets))
 

@@ -19,11 +19,11 @@ from perfpred.scores.metrics import names_metric
 from perfpred.scores.options import Options
 from perfpred.scores.readers.documents import is_json
 from perfpred.scores.readers.grids import WORKBOOKS, stem
-from perfpred.scores.readers.layouts import Found, read_json, read_table
+from perfpred.scores.readers.layouts import Found, changed, read_json, read_table
 from perfpred.scores.readers.pages import read_page
 from perfpred.scores.readers.published import READERS
 from perfpred.scores.readers.raw import NotScores, RawTable
-from perfpred.scores.rows import listed
+from perfpred.scores.rows import note
 from perfpred.scores.table import ScoreTable
 from perfpred.scores.writing import long_form
 
@@ -51,8 +51,8 @@ def read_scores(source: Source, **options: Any) -> ScoreTable:
     if len(sources) == 1 and isinstance(sources[0], ScoreTable) and settings == Options():
         return sources[0]
     table = read_quietly(sources, settings)
-    for note in table.notes:
-        log.info("%s", note)
+    for text in table.notes:
+        log.info("%s", text)
     return table
 
 
@@ -96,13 +96,10 @@ def _read(source: Any, number: int, options: Options, notes: list[str]) -> list[
     """What one source holds. Its `number` among several tells apart those that have no path."""
     suffix = f" {number}" if number else ""
     if isinstance(source, ScoreTable):
-        found = read_table(
-            RawTable.from_frame(long_form(source, state_scales=True), source.name + suffix),
-            Options(),
-        )
-        return _changed(found, notes=source.notes, profile=source.profile)
+        table = RawTable.from_frame(long_form(source, state_scales=True), source.name + suffix)
+        return [changed(read_table(table, Options()), notes=source.notes, profile=source.profile)]
     if isinstance(source, pd.DataFrame):
-        return read_table(RawTable.from_frame(source, f"DataFrame{suffix}"), options)
+        return [read_table(RawTable.from_frame(source, f"DataFrame{suffix}"), options)]
     if not isinstance(source, str | os.PathLike) or source == "":
         raise InputError(f"Cannot read scores from {source!r:.60}. Give a path or a data frame.")
     if entry := _entry(source):
@@ -128,11 +125,7 @@ def _read_entry(entry: Entry, name: str, options: Options, notes: list[str]) -> 
     # A reader of one source names the tasks itself, since it may split one by direction.
     facts = {fact: value for fact, value in entry.facts.items() if not (reader and fact == "task")}
     frame = found[0].frame.assign(**facts)
-    return _changed(found, frame=frame, name=name, profile=entry.profile)
-
-
-def _changed(found: list[Found], **changes: Any) -> list[Found]:
-    return [replace(rows, **changes) for rows in found]
+    return [changed(found[0], frame=frame, name=name, profile=entry.profile)]
 
 
 def _read_path(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
@@ -153,14 +146,11 @@ def _read_path(path: Path, name: str, options: Options, notes: list[str]) -> lis
             others.append(inside)
     if not found:
         raise InputError(f"{name} holds no file of scores. Name a file to see why it is not read.")
-    if others:
-        notes.append(f"Left out files of {name} that are not read as scores: {listed(others)}.")
+    note(notes, f"Left out files of {name} that are not read as scores", map(str, others))
     return found
 
 
 def _read_file(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
     if not is_json(path):
         return read_page(path, name, options, notes)
-    own = str(path.parent / stem(path))
-    found = read_json(path, name, options)
-    return [replace(each, name=own) if isinstance(each, RawTable) else each for each in found]
+    return [changed(read_json(path, name, options), name=str(path.parent / stem(path)))]

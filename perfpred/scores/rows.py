@@ -35,9 +35,9 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 
 
 def note(notes: list[str], lead: str, items: Iterable[str]) -> None:
-    """Add a note that lists `items`, unless there are none."""
-    if distinct := sorted(set(items)):
-        notes.append(f"{lead}: {listed(distinct)}.")
+    """Add a note that lists `items`, unless there are none. A set is sorted."""
+    if shown := listed(sorted(items) if isinstance(items, set) else items):
+        notes.append(f"{lead}: {shown}.")
 
 
 def counted(count: int, noun: str) -> str:

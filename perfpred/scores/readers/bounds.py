@@ -202,11 +202,8 @@ def _joined(upper: list[str], lower: list[str], name: str) -> list[str]:
             raise InputError(
                 f"{name}: write {group!r} over the first of the columns that it spans."
             )
-        parts = (
-            [below]
-            if above == below or (role_of(below) or "-")[0] == "model"
-            else [above or group, below]
-        )
+        is_alone = above == below or (role_of(below) or "-")[0] == "model"
+        parts = [below] if is_alone else [above or group, below]
         headers.append(LEVELS.join(filter(None, parts)))
     return headers
 

@@ -69,7 +69,7 @@ def read_dialectbench(files: Sequence[Path], task: str) -> RawTable:
     notes: list[str] = []
 
     def without(unwanted: pd.Series, reason: str) -> pd.DataFrame:
-        note(notes, f"Left out, {reason}", rows["target"][unwanted])
+        note(notes, f"Left out, {reason}", set(rows["target"][unwanted]))
         return rows[~unwanted]
 
     scale = 100 if task == "parsing" else 1

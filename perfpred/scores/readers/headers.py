@@ -60,7 +60,7 @@ LEVELS = " | "
 FEW = 5
 """Fewer obscure codes than this, with no well-known one among them, may be words or acronyms."""
 
-_LOGGED = re.compile(r"^(?:metrics\.|(?:eval|test|predict|validation)[/_])+")
+_LOGGED = re.compile(r"^(?:metrics\.|(?:eval|test|predict|validation)[/_])+", re.IGNORECASE)
 _AVERAGES = {"avg", "average", "averages", "mean", "median", "overall", "total", "macro", "micro"}
 _SUMMARIES = {*_AVERAGES, "all", "sum", "max", "std", "stdev", "stddev", "stderr", "count", "rank"}
 _DIFFERENCE = re.compile(r"[\u0394\u2206].*|diff(erence)?|gain|improvement|(transfer )?gap", re.I)
@@ -153,11 +153,8 @@ def _two_levels(upper: str, lower: str, meanings: Mapping[str, str]) -> Heading:
     """A language with its metric or task, whichever is on top."""
     for language, other in ((lower, upper), (upper, lower)):
         found = heading(language, meanings)
-        if (
-            found.language
-            and not (names_metric(language) and not found.metric)
-            and not is_summary(other)
-        ):
+        is_metric = names_metric(language) and not found.metric
+        if found.language and not is_metric and not is_summary(other):
             return (
                 replace(found, metric=other) if names_metric(other) else replace(found, task=other)
             )

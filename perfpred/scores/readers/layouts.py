@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -21,8 +21,8 @@ from perfpred.scores.readers.runs import with_amounts
 from perfpred.scores.readers.wide import language_columns, read_wide, task_columns
 from perfpred.scores.rows import listed, refuse
 
-Found: TypeAlias = RawTable | harness.Result | mteb.TaskResult
-"""A table's rows, or a harness's result, which becomes rows only once all files are read."""
+Found: TypeAlias = RawTable | list[harness.Result] | mteb.TaskResult
+"""A table's rows, or a tool's results, which become rows only once all files are read."""
 
 # The headers of what perfpred writes: predictions, plans, errors and ranks.
 _OWN_OUTPUTS = [
@@ -38,59 +38,52 @@ _OWN_OUTPUTS = [
 _SLASHED = re.compile(r"[\w+-]+(?: ?/ ?[\w+-]+)+")
 
 
-def read_table(table: RawTable, options: Options) -> list[Found]:
+def read_table(table: RawTable, options: Options) -> Found:
     """What a table holds: predictions and gold, or scores, wide if languages head its columns."""
     if table.body.empty:
         raise NotScores(f"{table.name} has no rows under its header. Add the scores.")
     if any(own <= {header.lower() for header in table.headers} for own in _OWN_OUTPUTS):
         raise NotScores(f"{table.name} holds perfpred's own answers. Give measured scores.")
     roles = _with_score(table, table.roles(options), options)
-    if "score" not in roles and (
-        examples := harness.read_predictions(table.frame, Path(table.name))
-    ):
-        return [*examples]
-    if summary := harness.read_summary(table, roles, options):
-        return [*summary]
+    results = [] if "score" in roles else harness.read_predictions(table.frame, Path(table.name))
+    if results := results or harness.read_summary(table, roles, options):
+        return results
     found = language_columns(table, roles, options)
     labels = roles.get("target") or _language_labels(table, roles, options)
     if not found and not labels:
         found = task_columns(table)
     if _is_wide(table, roles, list(found), labels, options):
-        return [read_wide(table, roles, found, options)]
+        return read_wide(table, roles, found, options)
     if not labels:
         raise NotScores(
             f"{table.name}: no languages among the headers ({listed(filter(None, table.headers))}) "
             "or down a column. Head the columns target and score, or use --column target=NAME."
         )
-    return [
-        read_long(table, roles | {"target": _once_each(table, roles, labels, options)}, options)
-    ]
+    return read_long(table, roles | {"target": _once_each(table, roles, labels, options)}, options)
 
 
-def read_json(path: Path, name: str, options: Options) -> list[Found]:
+def read_json(path: Path, name: str, options: Options) -> Found:
     """What a JSON file holds."""
     if unparsed := mteb.unwanted(path, options):
-        return [unparsed]
+        return unparsed
     if path.name == "model_meta.json":
         raise NotScores(f"{name} describes a model for MTEB. Give the files of its tasks.")
     value = load_json(path)
     if mteb.is_results(value):
-        return [mteb.read_results(value, path, options.metric)]
+        return mteb.read_results(value, path, options.metric)
     if results := harness.read_document(value, path):
-        return [*results]
+        return results
     if is_litmus(value):
-        return [read_litmus(value, name, options)]
+        return read_litmus(value, name, options)
     return read_titled(json_table(value, name), options)
 
 
-def read_titled(table: RawTable, options: Options, title: str = "") -> list[Found]:
+def read_titled(table: RawTable, options: Options, title: str = "") -> Found:
     """What a file's table holds. Where no column names the metric, the nearest words may."""
-    found = read_table(table, options)
-    rows = found[0]
-    if not isinstance(rows, RawTable):
-        return found
+    if not isinstance(rows := read_table(table, options), RawTable):
+        return rows
     around = [table.headers[0], title, table.title, *table.headings, Path(table.name).name]
-    frame, notes = rows.frame, rows.notes
+    frame, notes = rows.frame, list(rows.notes)
     is_named = "metric" in frame and not all(map(is_unnamed, frame["metric"].unique()))
     if table.has_several:
         named = (name for text in around for name in _SLASHED.findall(text[:2000]))
@@ -98,10 +91,15 @@ def read_titled(table: RawTable, options: Options, title: str = "") -> list[Foun
         frame = _one_score_each(frame if is_named else frame.assign(metric=name))
     elif not is_named and not options.metric and (metric := metric_in(*around)):
         frame = frame.assign(metric=metric)
-        notes += (
-            f"Took the metric from the title or name of {table.name}; --metric names another.",
-        )
-    return [replace(rows, frame=frame, notes=notes)]
+        notes += [
+            f"Took the metric from the title or name of {table.name}; --metric names another."
+        ]
+    return replace(rows, frame=frame, notes=tuple(notes))
+
+
+def changed(found: Found, **changes: Any) -> Found:
+    """A table with other fields. A tool's results name themselves, and stay as they are."""
+    return replace(found, **changes) if isinstance(found, RawTable) else found
 
 
 def _one_score_each(rows: pd.DataFrame) -> pd.DataFrame:
@@ -130,17 +128,15 @@ def _with_score(
     """The roles, with `F1` as the score in `en,hi,target,F1`, where the languages head amounts."""
     if "score" in roles or "target" not in roles or options.rows:
         return roles
-    measured = [c for c, header in enumerate(table.headers) if _is_bare_metric(header, options)]
+    measured = [
+        column
+        for column, header in enumerate(table.headers)
+        if names_metric(header)
+        and not (heading(header, options.languages).language or is_summary(header))
+    ]
     scored = roles | {"score": measured}
-    if measured and "amounts" in with_amounts(table, scored, options):
-        return scored if table.text(roles["target"][0]).duplicated().any() else roles
-    return roles
-
-
-def _is_bare_metric(header: str, options: Options) -> bool:
-    return names_metric(header) and not (
-        heading(header, options.languages).language or is_summary(header)
-    )
+    has_mixes = measured and "amounts" in with_amounts(table, scored, options)
+    return scored if has_mixes and table.text(roles["target"][0]).duplicated().any() else roles
 
 
 def _is_wide(

@@ -8,7 +8,7 @@ from perfpred.errors import InputError
 from perfpred.scores.options import Options
 from perfpred.scores.readers.long import without_summaries
 from perfpred.scores.readers.raw import RawTable
-from perfpred.scores.rows import listed
+from perfpred.scores.rows import note
 
 _MIX, _SCORES = "train_config", "eval_results"
 
@@ -32,8 +32,7 @@ def read_litmus(value: Any, name: str, options: Options) -> RawTable:
         extras += [key for key in run if key not in (_MIX, _SCORES, "model", "task")]
     rows = pd.DataFrame(records, columns=["row", "model", "task", "mix", "target", "score"])
     rows = rows.assign(file=name, column=rows["target"])
-    rows, summaries = without_summaries(rows, options.languages)
     notes = [f"Read {name} as LITMUS JSON."]
-    if left := extras + summaries:
-        notes.append(f"Left out keys that are not scores: {listed(left)}.")
+    note(notes, "Left out keys that are not scores", extras)
+    rows = without_summaries(rows, options.languages, notes)
     return RawTable(rows, name, tuple(notes))

@@ -19,7 +19,7 @@ from perfpred.scores.readers.runs import (
     run_columns,
     with_amounts,
 )
-from perfpred.scores.rows import listed
+from perfpred.scores.rows import listed, note
 
 _FACTS = ("metric", "stderr", "repeats", "chance", "scale", "score_min", "score_max")
 _FLAGS = ("higher_is_better", "bounded")
@@ -40,7 +40,8 @@ def read_long(table: RawTable, roles: dict[str, list[int]], options: Options) ->
     scores = _score_columns(table, roles, others, options)
     unused = [column for column in others if column not in scores]
 
-    cells, summaries = without_summaries(cells, options.languages)
+    notes = list(table.notes)
+    cells = without_summaries(cells, options.languages, notes)
     if "metric" in facts:
         cells["metric"] = table.text(facts["metric"])
     check_repeats(table, cells, roles, unused)
@@ -55,21 +56,17 @@ def read_long(table: RawTable, roles: dict[str, list[int]], options: Options) ->
 
     shown = {role: columns for role, columns in roles.items() if columns[0] in used}
     taken = [f"{r} = {listed(map(table.label, c))}" for r, c in (shown | {"score": scores}).items()]
-    notes = [f"Read {table.name} as a row per target: {'; '.join(taken)}.", *table.notes]
-    if left := unused + roles.get("ignore", []):
-        notes.append(f"Left out columns that are not scores: {listed(map(table.label, left))}.")
-    if summaries:
-        notes.append(f"Left out rows that sum up others: {listed(summaries)}.")
-    meanings = (
-        _meanings(cells.assign(read_as=table.text(facts["read_as"]))) if "read_as" in facts else {}
-    )
-    return RawTable(rows, table.name, tuple(notes), meanings)
+    notes.insert(0, f"Read {table.name} as a row per target: {'; '.join(taken)}.")
+    left = unused + roles.get("ignore", [])
+    note(notes, "Left out columns that are not scores", map(table.label, left))
+    read_as = table.text(facts["read_as"]) if "read_as" in facts else ""
+    return RawTable(rows, table.name, tuple(notes), _meanings(cells.assign(read_as=read_as)))
 
 
 def without_summaries(
-    rows: pd.DataFrame, meanings: Mapping[str, str]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The rows that are not averages of others, and the labels of those that are."""
+    rows: pd.DataFrame, meanings: Mapping[str, str], notes: list[str]
+) -> pd.DataFrame:
+    """The rows that are not averages of others."""
     labels = []
     tests = {"target": is_summary} | dict.fromkeys(("mix", "model", "task", "seed"), is_summary_row)
     for column in rows.columns.intersection(list(tests)):
@@ -78,7 +75,8 @@ def without_summaries(
         if found and len(found) < len(names):
             rows = rows[~rows[column].isin(found)]
             labels += found
-    return rows, labels
+    note(notes, "Left out rows that sum up others", labels)
+    return rows
 
 
 def _score_columns(
@@ -95,19 +93,12 @@ def _score_columns(
     asked = [c for c in numeric if options.metric and words(headers[c]) == words(options.metric)]
     plain = None if asked and "score" not in options.columns else roles.get("score")
     # `Accuracy` is the score beside `Accuracy level`.
-    bare = [
-        c
-        for c in measured
-        if all({*words(headers[c])} < {*words(headers[o])} for o in measured if o != c)
-    ]
+    parts = {c: set(words(headers[c])) for c in measured}
+    bare = [c for c in measured if all(parts[c] < parts[o] for o in measured if o != c)]
     columns = plain or asked or (numeric if options.rows else bare or measured) or numeric
     if not columns:
         raise NotScores(f"{table.name} has no column of scores. Name it with --column score=NAME.")
-    if (
-        not plain
-        and {"correct", "total"} <= {header.lower() for header in headers}
-        and not measured
-    ):
+    if {"correct", "total"} <= set(map(str.lower, headers)) and not (plain or measured):
         raise InputError(f"{table.name} has counts. Add a score column, of correct / total.")
     if len(columns) == 1 and not options.rows:
         header = re.sub(r" ?\(?%\)?$", "", headers[columns[0]])
@@ -118,8 +109,8 @@ def _score_columns(
     stems = {c: re.sub(r" (?=\w+$)", "_", headers[c]).rpartition("_") for c in columns}
     if any(LEVELS in headers[c] for c in columns):
         levels = {c: sorted(headers[c].split(LEVELS), key=names_metric) for c in columns}
-        names = {c: {role: parts[0], "metric": parts[-1]} for c, parts in levels.items()}
-        ambiguous = columns != measured or any(len(parts) != 2 for parts in levels.values())
+        names = {c: {role: pair[0], "metric": pair[-1]} for c, pair in levels.items()}
+        ambiguous = columns != measured or any(len(pair) != 2 for pair in levels.values())
     elif len({stem[2] for stem in stems.values()}) == 1 and names_metric(stems[columns[0]][2]):
         splits = {"dev", "test", "train", "val", "valid", "validation", "eval", ""}
         names = {c: {role: stem[0], "metric": stem[2]} for c, stem in stems.items()}

@@ -71,7 +71,9 @@ def read_results(document: dict[str, Any], path: Path, metric: str | None) -> Ta
             for each in subsets
         )
         named = [str(key)] if key == metric else [name for name in subsets[0] if name != key]
-        metrics = tuple(n for n in named if all(each.get(n) == each[key] for each in subsets))
+        metrics = tuple(
+            n for n in named if all(str(each.get(n)) == str(each[key]) for each in subsets)
+        )
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{path} holds no scores as MTEB writes them since 1.11 ({error}). "
@@ -110,7 +112,9 @@ def combine(results: Sequence[TaskResult]) -> RawTable:
                 name = f"{task}:{part} {split}".replace(": ", ":").rstrip(": ")
                 rows.append((*origin, f"subset {subset[0]}", name, target, score))
     note(notes, "MTEB's splits taken", (f"{r.split} of {r.task}" for r in results if r.scores))
-    note(notes, "Left out, as neither one language nor a pair with the constant side", unplaced)
+    note(
+        notes, "Left out, as neither one language nor a pair with the constant side", set(unplaced)
+    )
     if not rows:
         raise InputError(" ".join(["MTEB's files hold no score of a language.", *notes]))
     frame = pd.DataFrame(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from perfpred.errors import InputError, unknown
 from perfpred.scores import values
+from perfpred.scores.beside import named
 from perfpred.scores.merging import overlap
 from perfpred.scores.metrics import known, names_metric, words
 from perfpred.scores.options import Options, as_list
@@ -41,16 +42,12 @@ class _Read:
 
     title: str
     written: RawTable
-    found: list[Found]
+    found: Found
     sure: bool = True
 
     @property
-    def rows(self) -> list[RawTable]:
-        return [each for each in self.found if isinstance(each, RawTable)]
-
-    @property
     def models(self) -> set[str]:
-        return {name for rows in self.rows for name in rows.frame.get("model", ())}
+        return named(self.found, "model") if isinstance(self.found, RawTable) else set()
 
 
 def read_page(path: Path, name: str, options: Options, notes: list[str]) -> list[Found]:
@@ -90,8 +87,12 @@ def read_page(path: Path, name: str, options: Options, notes: list[str]) -> list
     own = str(path.parent / stem(path))
     if len(tables) > 1:
         return _named(tables, own)
-    [only] = tables
-    return [replace(as_stored(only.written, r, options), name=own) for r in only.rows] or only.found
+    table, found = tables[0].written, tables[0].found
+    return [
+        as_stored(table, replace(found, name=own), options)
+        if isinstance(found, RawTable)
+        else found
+    ]
 
 
 def _asked(titles: list[str], options: Options) -> list[str]:
@@ -124,11 +125,10 @@ def _judge(table: RawTable, title: str, several: bool, options: Options) -> _Rea
         if told or has_runs:
             raise
         raise NotScores(*error.args) from error
-    if not read.rows:
+    if not isinstance(read.found, RawTable):
         return read
-    rows = read.rows[0].frame
+    rows, metrics = read.found.frame, named(read.found, "metric")
     scores = values.numbers(rows["score"])["value"].dropna()
-    metrics = set(rows.get("metric", ())) - {""}
     are_counts = scores.mod(1).eq(0).all() and scores.max() > 100 and not any(map(known, metrics))
     targets = rows["target"].unique()[:200]
     real = [t for t in targets if t in options.languages or (is_target(t) and t not in _SETTINGS)]
@@ -149,19 +149,19 @@ def _named(tables: list[_Read], name: str) -> list[Found]:
     found: list[Found] = []
     groups: dict[tuple[str, ...], list[RawTable]] = {}
     for table, size in zip(tables, sizes, strict=True):
-        found += [each for each in table.found if not isinstance(each, RawTable)]
+        if not isinstance(rows := table.found, RawTable):
+            found.append(rows)
+            continue
         title, corner = table.title or table.written.title, table.written.headers[0]
         if size and differ:
             title, corner = (" ".join(_MODEL_SIZE.sub("", t).split()) for t in (title, corner))
-        above = table.written.headings
-        for rows in table.rows:
-            if size and clash and "model" in rows.frame:
-                models = rows.frame["model"].astype(str) + f" {size[1]}"
-                rows = replace(rows, frame=rows.frame.assign(model=models))
-            key = (re.sub(r"(^| )\d{1,3}$", "", title), corner, *above)
-            group = groups.get(key, []) if not table.written.title or size else []
-            continues = group and not overlap([*group, rows])
-            rows = replace(rows, name=group[0].name if continues else title or [*above, name][0])
-            groups[key] = [*group, rows] if continues else [rows]
-            found.append(rows)
+        if size and clash and "model" in rows.frame:
+            models = rows.frame["model"].astype(str) + f" {size[1]}"
+            rows = replace(rows, frame=rows.frame.assign(model=models))
+        key = (re.sub(r"(^| )\d{1,3}$", "", title), corner, *table.written.headings)
+        group = groups.get(key, []) if not table.written.title or size else []
+        group = [] if overlap([*group, rows]) else group
+        own = group[0].name if group else title or [*table.written.headings, name][0]
+        groups[key] = [*group, replace(rows, name=own)]
+        found.append(groups[key][-1])
     return found

@@ -64,12 +64,12 @@ def as_stored(written: RawTable, read: RawTable, options: Options) -> RawTable:
             turned += [task if metric == "score" else metric] * (higher == cost)
             if metric == "score" and not (higher or is_sure):
                 raise InputError(
-                    f"{read.name} names no metric. If perfpred 0.1 wrote it, lower is better for "
-                    f"{task}. Name the metric with --metric, or give --higher-is-better."
+                    f"{written.name} names no metric. If perfpred 0.1 wrote it, lower is better "
+                    f"for {task}. Name the metric with --metric, or give --higher-is-better."
                 )
     note(notes, "perfpred 0.1 mistook which way is better, and ranked the other way for", turned)
     if is_sure:
-        notes.append(f"Took {read.name} as a long form that perfpred wrote.")
+        notes.append(f"Took {written.name} as a long form that perfpred wrote.")
         unsaid = pd.DataFrame.from_dict(facts, "index").reindex(tasks.obj["task"])
         rows = rows.join(unsaid.set_index(rows.index)[unsaid.columns.difference(rows.columns)])
     return replace(read, frame=rows, notes=tuple(notes))

@@ -24,7 +24,7 @@ from perfpred.scores.readers.headers import (
 from perfpred.scores.readers.long import without_summaries
 from perfpred.scores.readers.raw import RawTable
 from perfpred.scores.readers.runs import check_pivots, check_repeats, check_unambiguous, run_columns
-from perfpred.scores.rows import listed
+from perfpred.scores.rows import note
 
 _PIVOT_WORDS = {"pivot", "source", "src", "train", "trained", "training"}
 _TARGET_WORDS = {"target", "targets", "tgt", "trg", "test", "eval"}
@@ -120,7 +120,8 @@ def read_wide(
         used += roles[role]
     if "model" in runs:
         runs["model"] = _with_bases(runs["model"].astype(str))
-    runs, summaries = without_summaries(runs, options.languages)
+    notes = list(table.notes)
+    runs = without_summaries(runs, options.languages, notes)
     if len(runs) > 1 and not any(table.text(column).ne("").any() for column in used):
         raise InputError(
             f"{table.name}: its rows have no names. Add a model, pivot or seed column."
@@ -135,37 +136,28 @@ def read_wide(
     rows = _melt(table, runs, found, "mix" if orientation == "targets" else "target")
     check_pivots(rows, roles)
     across = "pivots" if orientation == "targets" else "targets"
-    notes = [f"Read {table.name} with {orientation} as rows and {across} as columns.", *table.notes]
+    how = f"Read {table.name} with {orientation} as rows and {across} as columns."
     if orientation != "models" and not options.rows:
-        notes[0] += f" --rows {across} reads it the other way round."
-    if left:
-        notes.append(f"Left out columns that are not languages: {listed(map(table.label, left))}.")
-    if summaries:
-        notes.append(f"Left out rows that sum up others: {listed(summaries)}.")
-    return RawTable(rows, table.name, tuple(notes))
+        how += f" --rows {across} reads it the other way round."
+    note(notes, "Left out columns that are not languages", map(table.label, left))
+    return RawTable(rows, table.name, (how, *notes))
 
 
 def _orient(
     table: RawTable, roles: dict[str, list[int]], found: dict[int, Heading], options: Options
 ) -> tuple[dict[str, list[int]], str]:
     """The roles, with one for the column of row labels, and what the rows are."""
-    if (
-        roles.keys() == {"seed"}
-        and "seed" not in options.columns
-        and table.is_text(roles["seed"][0])
-    ):
+    has_only_runs = roles.keys() == {"seed"} and "seed" not in options.columns
+    if has_only_runs and table.is_text(roles["seed"][0]):
         roles = {"model": roles["seed"]}  # Runs with names, and nothing else to tell them apart.
     spoken_for = {c for role, columns in roles.items() if role != "target" for c in columns}
     free = [c for c in range(len(table.headers)) if c not in found and c not in spoken_for]
     texts = [c for c in free if table.is_text(c) and (c < min(found) or not spoken_for)]
-    if (
-        len(table.body) > 1
-        and not spoken_for
-        and 0 in free
-        and not table.is_index(0)
-        and not _is_slip(table, 0)
-    ):
-        texts += [] if is_summary(table.headers[0]) else [0]
+    # Names may be numbers, such as sizes, in the first column.
+    if len(table.body) > 1 and not spoken_for and 0 in free:
+        texts += [0] * (
+            not (table.is_index(0) or _is_slip(table, 0) or is_summary(table.headers[0]))
+        )
     labels = next(iter(roles.get("pivot") or roles.get("target") or texts), None)
     if labels is None or "mix" in roles:
         return roles, "pivots" if "mix" in roles else "models"

@@ -13,24 +13,11 @@ from perfpred.scores.options import Options
 from perfpred.scores.readers.harness import suites
 from perfpred.scores.readers.harness.metrics import choose_metric, with_one_spelling
 from perfpred.scores.readers.harness.models import grouped
-from perfpred.scores.readers.harness.result import ACCURACY, Result, Score
+from perfpred.scores.readers.harness.result import ACCURACY, Result
 from perfpred.scores.readers.harness.runs import counted_results
 from perfpred.scores.readers.harness.task_names import PROMPT, split_task_names
 from perfpred.scores.readers.raw import RawTable
 from perfpred.scores.rows import note
-
-_COLUMNS = [
-    "file",
-    "row",
-    "model",
-    "task",
-    "target",
-    "harness_task",
-    "metric",
-    "chance",
-    "score",
-    *Score._fields[1:],
-]
 
 
 def combine(results: list[Result], options: Options) -> RawTable:
@@ -55,24 +42,24 @@ def combine(results: list[Result], options: Options) -> RawTable:
             chance = fmean(chances) if chances else suites.usual_chance(task)
             if is_varied and same[0].variant:
                 varied.append(task := f"{task} ({same[0].variant})")
-            for r in same:
-                cell = (str(r.path), f"task {r.task}", r.model, task, names[r.task, r.language][1])
-                if score := r.scores.get(metric):
-                    rows[id(r)] = (
-                        *cell,
-                        r.selector or r.task,
-                        metric,
-                        chance if ACCURACY.match(metric) else None,
-                        *score,
-                    )
-                else:
-                    lacking.append(f"{r.task} of {r.model}")
+            lacking += [f"{r.task} of {r.model}" for r in same if metric not in r.scores]
+            for r in (r for r in same if metric in r.scores):
+                rows[id(r)] = r.scores[metric]._asdict() | {
+                    "file": str(r.path),
+                    "row": f"task {r.task}",
+                    "model": r.model,
+                    "task": task,
+                    "target": names[r.task, r.language][1],
+                    "harness_task": r.selector or r.task,
+                    "metric": metric,
+                    "chance": chance if ACCURACY.match(metric) else None,
+                }
     note(notes, "Run in several ways, which are kept apart as tasks", varied)
     note(notes, "Metrics taken", taken)
     note(notes, "Other metrics, which --metric selects", offered - taken)
     note(notes, "Left out, for lacking the metric that their task is read by", lacking)
-    frame = pd.DataFrame([rows[id(r)] for r in kept if id(r) in rows], columns=_COLUMNS)
-    return RawTable(_with_ranges(frame), "results", tuple(notes))
+    frame = pd.DataFrame([rows[id(r)] for r in kept if id(r) in rows])
+    return RawTable(_with_ranges(frame.rename(columns={"value": "score"})), "results", tuple(notes))
 
 
 def _with_ranges(rows: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +92,7 @@ def _name_tasks(
         own_task, own_language = overridden.get(name, ("", ""))
         language = own_language or stated or language or suites.monolingual(task)[0] or UNDETERMINED
         names[name, stated] = (own_task or task, language)
-    untold = (name for (name, _), (_, language) in names.items() if language == UNDETERMINED)
+    untold = {name for (name, _), (_, language) in names.items() if language == UNDETERMINED}
     note(notes, "Only ranked, as their language cannot be told (--task-name sets it)", untold)
     prompted = (task for (name, _), (task, _) in names.items() if PROMPT.search(name))
     note(notes, "Prompts are averaged as repeats in", prompted)

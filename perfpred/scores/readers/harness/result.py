@@ -28,7 +28,7 @@ class Result:
     path: Path
     model: str
     task: str  # as the harness names it, language included
-    scores: Mapping[str, Score]
+    scores: dict[str, Score]
     language: str = ""
     selector: str = ""  # what runs the task, if that is more than its name
     subset: str = ""  # of the task's data set, which is often named after its language

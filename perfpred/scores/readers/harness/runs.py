@@ -8,7 +8,7 @@ from perfpred.scores.rows import note
 def counted_results(results: list[Result], notes: list[str]) -> list[Result]:
     """The results that count, each under its model's one name. Decisions are added to `notes`."""
     groups = {(result.path, result.task) for result in results if result.is_group}
-    note(notes, "Averages left out, since their members are counted", (task for _, task in groups))
+    note(notes, "Averages left out, since their members are counted", {task for _, task in groups})
     tasks = [result for result in results if (result.path, result.task) not in groups]
     empty = (f"{result.task} in {result.path.name}" for result in tasks if not result.scores)
     note(notes, "Left out, for having no score", empty)
@@ -20,20 +20,17 @@ def _drop_samples(results: list[Result], notes: list[str]) -> list[Result]:
     """Count a run once where both its results and its samples are given."""
     if not any(result.per_example for result in results):
         return results
-    runs = [{(run, r.task) for run in (r.started, r.model) if run} for r in results]
-    reported = set().union(
-        *(run for run, r in zip(runs, results, strict=True) if not r.per_example)
-    )
+    whole = [result for result in results if not result.per_example]
+    reported = {(run, r.task) for r in whole for run in (r.started, r.model) if run}
     kept = [
-        r for run, r in zip(runs, results, strict=True) if not (r.per_example and run & reported)
+        r
+        for r in results
+        if not (r.per_example and {(r.started, r.task), (r.model, r.task)} & reported)
     ]
     if doubled := len(results) - len(kept):
         notes.append(f"Per-example files left out, since results files cover them: {doubled}.")
-    note(
-        notes,
-        "Accuracy computed from the examples in",
-        (r.path.name for r in kept if r.per_example),
-    )
+    computed = (result.path.name for result in kept if result.per_example)
+    note(notes, "Accuracy computed from the examples in", computed)
     return kept
 
 

@@ -1,7 +1,7 @@
 """Tables with a row per task, as lm-evaluation-harness and OpenCompass print them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,7 @@ def read_summary(table: RawTable, roles: dict[str, list[int]], options: Options)
 
     # With the tasks in the place of targets, the table is in the long form.
     frame = table.frame.copy()
-    frame.isetitem(column[0], [task["name"] for task in tasks.values()])
+    frame.isetitem(column[0], [task["task"] for task in tasks.values()])
     repeats = [c for name in (*_OWN, "shots", "seed") for c in named.get(name, [])]
     roles = roles | {"target": column, "seed": repeats, "task": [], "shots": []}
     if "metric" in roles and not {"model", "score"} & roles.keys():
@@ -50,11 +50,7 @@ def read_summary(table: RawTable, roles: dict[str, list[int]], options: Options)
     rows = rows.assign(
         **values.numbers(rows["score"]), stderr=values.numbers(rows["stderr"])["value"]
     )
-    refuse(
-        rows,
-        rows["unreadable"],
-        lambda row: f"{row['score']!r:.40} is not a score. Write a number.",
-    )
+    refuse(rows, rows["unreadable"], lambda row: f"{row['score']!r:.40} is not a number.")
 
     # Above its table the harness prints its arguments, as in `hf (pretrained=NAME), gen_kwargs`.
     printed = "".join(re.findall(r"\(([^()]*)\), gen_kwargs", table.title)[-1:])
@@ -63,31 +59,18 @@ def read_summary(table: RawTable, roles: dict[str, list[int]], options: Options)
     notes = (f"Read {table.name} as a row per task of a harness.", *long.notes[1:])
     common = Result(Path(path), model or title, "", {}, settings=settings, notes=notes)
     unnamed = options.metric or metric_in(f"{table.title} {Path(table.name).name}") or "score"
-    scores: dict[tuple[Any, ...], dict[str, Score]] = defaultdict(dict)
+    results: dict[tuple[Any, ...], Result] = {}
     reruns: Counter[tuple[Any, ...]] = Counter()
-    for row in rows.to_dict("records"):
-        *task, processing = tasks[row["row"]].values()
-        run, metric = (
-            (row["model"], *task),
-            (unnamed if is_unnamed(row["metric"]) else row["metric"]) + processing,
-        )
+    for row in rows.itertuples():
+        about: dict[str, Any] = tasks[row.row] | {"model": row.model or common.model}
+        metric = (unnamed if is_unnamed(row.metric) else row.metric) + about.pop("filter")
+        run = tuple(about.values())
         reruns[run, metric] += 1
-        score = Score(
-            row["value"], row["stderr"], arrows.get(row["row"]), 100 if row["percent"] else None
-        )
-        scores[*run, reruns[run, metric]] |= {metric: score} if pd.notna(score.value) else {}
-    return [
-        replace(
-            common,
-            model=name or common.model,
-            task=task,
-            scores=found,
-            group=group,
-            is_group=is_group,
-            variant=variant,
-        )
-        for (name, task, group, is_group, variant, _), found in scores.items()
-    ]
+        result = results.setdefault((run, reruns[run, metric]), replace(common, scores={}, **about))
+        if pd.notna(row.value):
+            scale = 100 if row.percent else None
+            result.scores[metric] = Score(row.value, row.stderr, arrows.get(row.row), scale)
+    return list(results.values())
 
 
 def _tasks(text: pd.DataFrame) -> pd.DataFrame:
@@ -103,21 +86,13 @@ def _tasks(text: pd.DataFrame) -> pd.DataFrame:
     names = names.mask(is_alias, groups + "_" + names)
     shots = cells["shots"].replace("", None).groupby(names).ffill().fillna("")
     is_group = names.isin(groups) | cells["metric"].str.endswith("_average") | ("groups" in text)
-    variants = (
-        shots.str.replace(r"(\d)$", r"\1-shot", regex=True)
-        + " "
-        + cells["mode"]
-        + " "
-        + cells["split"]
+    variants = shots.str.replace(r"(\d)$", r"\1-shot", regex=True).str.cat(
+        cells[["mode", "split"]], " "
     )
-    return pd.DataFrame(
-        {
-            "name": names,
-            "group": groups,
-            "is_group": is_group | (is_member & (shots == "") & ("shots" in text)),
-            "variant": variants.str.split().str.join(" "),
-            "filter": ("," + cells["filter"]).replace([",", ",none"], ""),
-        }
+    return pd.DataFrame({"task": names, "group": groups}).assign(
+        is_group=is_group | (is_member & (shots == "") & ("shots" in text)),
+        variant=variants.str.split().str.join(" "),
+        filter=("," + cells["filter"]).replace([",", ",none"], ""),
     )
 
 
@@ -125,11 +100,10 @@ def _only_names_tell(table: RawTable, text: pd.DataFrame, options: Options) -> b
     """Whether most tasks' names tell a language, and neither the headers nor a column do."""
     for column, header in enumerate(table.headers):
         cells = table.text(column).unique()[:200] if table.is_text(column) else [header] * 2
-        if sum(is_common(c) or c in options.languages for c in cells) > 1 and not table.is_index(
-            column
-        ):
+        languages = sum(is_common(cell) or cell in options.languages for cell in cells)
+        if languages > 1 and not table.is_index(column):
             return False
-    split = split_task_names(text["task"].unique().tolist())
-    return sum(bool(language) for _, language in split.values()) > len(split) / 2 or bool(
-        options.task_names
-    )
+    told = [
+        bool(language) for _, language in split_task_names(text["task"].unique().tolist()).values()
+    ]
+    return sum(told) > len(told) / 2 or bool(options.task_names)
