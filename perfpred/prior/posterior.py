@@ -45,6 +45,11 @@ DISCREPANCY, LOWEST, MOST_DEPTH = 0.08, 0.1, 1.2
 """Below this quantile of the known levels, every curve may be wrong by a Brownian motion of this
 deviation per unit of level, down to this depth."""
 
+WORD_TASKS, KEPT = 0.1, (0.2, 0.8)
+"""This share of tasks count words, as tagging and BLEU do, and can fail in scripts with no spaces.
+Unless the task has choices or one such language is known, that share of its draws keep only this
+range of their score."""
+
 SIMILARITY_VARIANCES = np.array([0.25, 0.09, 0.06, 0.06])
 FACTOR_STD, LEVEL_STD, FACT_STD, UNSPACED_STD, OWN_STD = 0.85, 0.7, 0.25, 0.5, 2.0
 """The process's terms, in units of its amplitude: a kernel per similarity, and linear ones."""
@@ -57,6 +62,10 @@ _SHARES = (np.arange(DRAWS)[:, None] + _SHARES / COMPONENTS) / DRAWS
 _STANDARD = np.log(_SHARES / (1 - _SHARES)) * np.sqrt(3) / np.pi
 """Stratified draws with unit variance. They are logistic, since residuals have heavy tails."""
 
+_LOSSES = np.zeros(_STANDARD.size)
+_FAILED = np.random.default_rng(0).permutation(len(_LOSSES))[: int(WORD_TASKS * len(_LOSSES))]
+_LOSSES[_FAILED] = 1 - np.linspace(*KEPT, len(_FAILED))
+
 
 @dataclass(frozen=True)
 class Languages:
@@ -64,6 +73,7 @@ class Languages:
 
     keys: np.ndarray
     levels: Floats
+    unspaced: Floats
     design: Floats
     loadings: Floats
 
@@ -73,7 +83,7 @@ class Languages:
         unspaced, own = facts[:, FACTS.index("unspaced")], design[:, -1]
         linear = [FACTOR_STD * learned[:, 1:], LEVEL_STD * learned[:, 0], FACT_STD * facts]
         loadings = np.column_stack([*linear, UNSPACED_STD * unspaced, OWN_STD * own])
-        return cls(np.array(keys), learned[:, 0], design, loadings)
+        return cls(np.array(keys), learned[:, 0], unspaced, design, loadings)
 
     def take(self, positions: Positions) -> Self:
         """Some of them."""
@@ -100,7 +110,7 @@ class Posterior:
         self, curves: Curves, known: Languages, scores: Floats, *, chance: float | None = None
     ) -> None:
         self._known, self._top = known, max(float(np.quantile(scores, TOP)), LEAST_TOP)
-        self._centre = known.loadings.mean(axis=0)
+        self._centre, self._chance = known.loadings.mean(axis=0), chance
         chances = curves.chance if chance is None else np.full(len(curves.chance), chance)
         spans = np.maximum(1 - chances / self._top, LEAST_SPAN)[:, None]
         heights, rise = evaluate(curves.parameters.astype(float), known.design)
@@ -152,8 +162,8 @@ class Posterior:
         process = self._amplitudes * (prior - self._amplitudes * explained).clip(0)
         variance = scales**2 * (process + NOISES[self._sizes, None] ** 2) + (bases**2).sum(axis=0)
         std = self._top * np.sqrt(variance + self._discrepancy(asked))
-        draws = means.T[:, None] + std.T[:, None] * _STANDARD
-        return draws.reshape(len(prior), -1).clip(0, 1)
+        draws = (means.T[:, None] + std.T[:, None] * _STANDARD).reshape(len(prior), -1)
+        return draws.clip(0, 1) * (1 - np.outer(self._at_risk(asked), _LOSSES))
 
     def covariance(self, asked: Languages) -> Floats:
         """That of the languages' scores, noise included."""
@@ -166,7 +176,9 @@ class Posterior:
             within += some.T @ some * (process + NOISES[size] ** 2 * identity)
         depths, centred = self._discrepancy(asked), means - means.mean(axis=0)
         within = within / COMPONENTS + np.minimum.outer(depths, depths)
-        return self._top**2 * within + centred.T @ centred / COMPONENTS
+        at_stake = self._at_risk(asked) * means.mean(axis=0)
+        between = centred.T @ centred / COMPONENTS + _LOSSES.var() * np.outer(at_stake, at_stake)
+        return self._top**2 * within + between
 
     def weights(self, asked: Languages) -> Floats:
         """How far each known score moves each asked one's mean, the mixture's weights aside."""
@@ -192,6 +204,9 @@ class Posterior:
         family, *others = language_similarities(a.keys.tolist(), b.keys.tolist())
         similar = np.tensordot(SIMILARITY_VARIANCES, [family**2, *others], 1)
         return similar + (a.loadings - self._centre) @ (b.loadings - self._centre).T
+
+    def _at_risk(self, asked: Languages) -> Floats:
+        return asked.unspaced * (not self._chance and not self._known.unspaced.any())
 
     def _discrepancy(self, asked: Languages) -> Floats:
         depths = np.quantile(self._known.levels, LOWEST) - asked.levels

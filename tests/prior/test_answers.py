@@ -51,6 +51,15 @@ def test_the_risk_below_is_larger_where_scores_are_still_high():
     assert swahili["predicted"] - swahili["lower"] > 1.2 * (swahili["upper"] - swahili["predicted"])
 
 
+@pytest.mark.mirror
+def test_european_tagging_scores_do_not_promise_japanese():
+    row = perfpred.read_scores("xpos").frame.query("mix == 'eng_Latn'").set_index("target")["score"]
+    known = row[TWELVE["target"][:9]]
+    japanese = perfpred.train(known, model="xlmr").predict("ja", threshold=0.6).iloc[0]
+    assert row["jpn_Jpan"] < 0.6 < known.min()
+    assert japanese["verdict"] == "test first"
+
+
 def test_a_profile_tells_which_scripts_a_model_never_read():
     def amharic(model):
         return perfpred.train(TWELVE, model=model).predict("am")["predicted"].item()
