@@ -19,8 +19,8 @@ MODULUS = 13
 FEWEST, AGREEMENT = 6, 0.8
 """A run must agree in this many distinct scores, and in this share of those that both have."""
 
-MOST_LANGUAGES, MOST_RUNS = 64, 2000
-"""How many of a table's languages are compared, and how many of its runs at a time."""
+MOST_LANGUAGES = 64
+"""How many of a table's languages are compared."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +43,15 @@ class CheckDigits:
         places = pd.Index(self.keys).get_indexer(without_variety(matrix.table.targets))
         fullest = np.argsort(-matrix.known.sum(axis=0), kind="stable")
         columns = fullest[places[fullest] >= 0][:MOST_LANGUAGES]
-        theirs, found = self.digits[:, places[columns]], Counter[str]()
-        if len(columns) < FEWEST:
-            return found
-        for start in range(0, len(matrix.runs), MOST_RUNS):
-            scores = matrix.scores[start : start + MOST_RUNS, columns]
-            ours = _digits(scores)
-            agree = _one_hot(ours) @ _one_hot(theirs).T
-            shared = (ours > 0).astype(np.float32) @ (theirs > 0).astype(np.float32).T
-            agree *= agree >= AGREEMENT * shared
-            for run in np.flatnonzero(agree.max(axis=1) >= FEWEST):
-                same = (ours[run] == theirs[best := agree[run].argmax()]) & (ours[run] > 0)
-                if len(np.unique(scores[run, same])) >= FEWEST:
+        theirs, found = self.digits[:, places[columns]].T.copy(), Counter[str]()
+        scores = matrix.scores[:, columns]
+        for run, ours in zip(scores, _digits(scores), strict=True):
+            if (known := ours > 0).sum() >= FEWEST:
+                same, shared = theirs[known] == ours[known, None], theirs[known] > 0
+                agree, both = (mask.sum(axis=0, dtype=np.uint8) for mask in (same, shared))
+                best = np.argmax(agree * (agree >= AGREEMENT * both))
+                distinct = len(np.unique(run[known][same[:, best]]))
+                if distinct >= FEWEST and agree[best] >= AGREEMENT * both[best]:
                     found[str(self.sources[best])] += 1
         return found
 
@@ -62,7 +59,3 @@ class CheckDigits:
 def _digits(scores: Floats) -> np.ndarray:
     # The nudge settles which way a score that ends in 5 is rounded.
     return np.nan_to_num(np.round(scores * 1000 + 1e-6) % MODULUS + 1).astype(np.uint8)
-
-
-def _one_hot(digits: np.ndarray) -> Floats:
-    return np.eye(MODULUS + 1, dtype=np.float32)[digits, 1:].reshape(len(digits), -1)
