@@ -45,8 +45,9 @@ def as_stored(written: RawTable, read: RawTable, options: Options) -> RawTable:
     )
     if not (header and runs) or (options.metric and "metric" not in read.frame):
         return read
-    # Only perfpred adds these columns last, or sorts `es` after `fr`, by their three-letter codes.
-    is_sure = any(header.groups()) or any(len(run) >= FEW and run != sorted(run) for run in runs)
+    # Others seldom add these columns to sorted rows, or sort `es` after `fr`, as `spa` and `fra`.
+    is_sure = any(header.groups()) and max(map(len, runs)) > 2
+    is_sure |= any(len(run) >= FEW and run != sorted(run) for run in runs)
     rows, notes = read.frame, list(read.notes)
     tasks = rows.assign(task=rows.get("task", ""), metric=rows.get("metric", "score"))
     tasks = tasks.assign(score=tasks["score"].astype(float)).groupby("task")

@@ -65,7 +65,10 @@ def test_the_same_rows_in_another_order_are_read_as_any_table(read):
 
 def test_the_scale_is_still_settled_across_files(save):
     head = "model,task,target,score,metric\n"
-    files = [save(f"{head}a,t,de,0.5,bleu\n", "a.csv"), save(f"{head}b,t,de,12.0,bleu\n", "b.csv")]
+    files = [
+        save(head + "".join(f"{m},t,{t},{score},bleu\n" for t in ("de", "en", "sw")), f"{m}.csv")
+        for m, score in (("a", 0.5), ("b", 12.0))
+    ]
     with pytest.raises(InputError, match="--scale 100"):
         read_scores(files)
 
@@ -83,3 +86,8 @@ def test_the_scale_is_still_settled_across_files(save):
 def test_what_is_written_now_is_not_taken_for_the_earlier_form(read, tmp_path, text):
     write_scores(read(text), tmp_path / "clean.csv")
     assert read_scores(tmp_path / "clean.csv").metrics == read(text).metrics
+
+
+def test_two_rows_may_be_in_order_by_chance(read):
+    table = read("target,score,metric\nde,0.5,toxicity\nsw,0.4,toxicity")
+    assert table.metrics[""].higher_is_better is None
