@@ -27,6 +27,10 @@ MANY_LANGUAGES = 120
 LARGEST = 12
 """`smaller` knows this many languages, or half of them in a table with under twice as many."""
 
+BEGUN = 7
+"""`task-begun` knows this many languages of a model's task."""
+
+TASK_FOLDS = 10
 LANGUAGE_FOLDS = 15
 FOLDS = 5
 SAMPLE_TRAIN, SAMPLE_TEST = 1000, 100
@@ -67,11 +71,11 @@ def parse_protocol(protocol: str) -> tuple[str, int | None]:
     name, _, number = protocol.strip().lower().partition(":")
     if name not in PROTOCOLS:
         raise unknown("protocol", name, PROTOCOLS)
-    if name == "smaller" and number and not (number.isdecimal() and int(number)):
+    if name in ("smaller", "task-begun") and number and not (number.isdecimal() and int(number)):
         raise InputError(f"In {protocol!r}, the number of known languages must follow ':'.")
     if number == "all":
         return name, np.iinfo(np.int32).max
-    least = 0 if name.endswith(("known", "smaller")) else 2
+    least = 0 if name.endswith(("known", "smaller", "begun")) else 2
     if number and not (number.isdecimal() and int(number) >= least):
         raise InputError(f"In {protocol!r}, a whole number from {least} or 'all' must follow ':'.")
     return name, int(number) if number else None
@@ -79,7 +83,7 @@ def parse_protocol(protocol: str) -> tuple[str, int | None]:
 
 def asks_new_languages(protocol: str) -> bool:
     """Whether a protocol holds out whole languages. Each then weighs the same in its errors."""
-    return protocol.startswith(("e2", "smaller"))
+    return protocol.startswith(("e2", "smaller", "task-language"))
 
 
 @cache
@@ -191,9 +195,8 @@ def _smaller_languages(table: ScoreTable, known: int | None, _: np.random.Genera
     """
     frame = table.frame
     codes = {key: _code(key) for key in table.targets}
-    sizes = language_facts(table.targets)["web_size"].groupby(codes).max()
-    by_size = sizes.sort_values(ascending=False, kind="stable").index
-    large = frame["target"].map(codes).isin(by_size[: known or min(LARGEST, len(sizes) // 2)])
+    by_size = _by_size(table)
+    large = frame["target"].map(codes).isin(by_size[: known or min(LARGEST, len(by_size) // 2)])
     if not large.any():
         return Split([], dict.fromkeys(table.targets, "it is the only target"))
 
@@ -222,6 +225,55 @@ def _run_known(table: ScoreTable, known: int | None, rng: np.random.Generator) -
     return Split([_except_known(f, runs, 20 if known is None else known, rng) for f in folds])
 
 
+def _across_tasks(
+    table: ScoreTable, units: pd.Series, folds: int, rng: np.random.Generator, *, least: int = 2
+) -> list[Fold]:
+    """Hold out pairs of a task and a unit, so that a fold takes little from any one of either.
+
+    Only those are held out whose task has at least `least` units, and whose unit that many tasks.
+    """
+    unit, task = _numbered(units), _numbered(table.frame["task"])
+    pairs, pair = np.unique(np.c_[unit, task], axis=0, return_inverse=True)
+    free = np.all([np.bincount(each)[each] >= least for each in pairs.T], axis=0)
+    if folds >= free.sum():
+        return [Fold(np.flatnonzero(pair == number)) for number in np.flatnonzero(free)]
+    of_unit, of_task = (np.zeros((each.max() + 1, folds), int) for each in (unit, task))
+    hands = np.full(len(pairs), -1)
+    for number in rng.permutation(np.flatnonzero(free)):
+        taken = of_task[pairs[number, 1]], of_unit[pairs[number, 0]]
+        hands[number] = np.lexsort(taken)[0]
+        for counts in taken:
+            counts[hands[number]] += 1
+    return [Fold(np.flatnonzero(hands[pair] == hand)) for hand in range(folds)]
+
+
+def _tasks(table: ScoreTable, folds: int | None, rng: np.random.Generator) -> Split:
+    """Hold out a model's whole task, where it has another task and the task another model."""
+    return Split(_across_tasks(table, table.frame["model"], folds or TASK_FOLDS, rng))
+
+
+def _task_languages(table: ScoreTable, folds: int | None, rng: np.random.Generator) -> Split:
+    """Hold out a language of one task for all models, where another task has it."""
+    codes = table.frame["target"].map({key: _code(key) for key in table.targets})
+    return Split(_across_tasks(table, codes, folds or FOLDS, rng))
+
+
+def _begun_tasks(table: ScoreTable, known: int | None, rng: np.random.Generator) -> Split:
+    """Hold out a model's task but for its `known` languages with the most text on the web."""
+    frame = table.frame
+    codes = frame["target"].map({key: _code(key) for key in table.targets})
+    places = pd.Series(_by_size(table).get_indexer(codes), frame.index)
+    small = places.groupby([frame["model"], frame["task"]]).rank("dense") > (known or BEGUN)
+    folds = _across_tasks(table, frame["model"], TASK_FOLDS, rng, least=1)
+    return Split([Fold(fold.test[small.to_numpy()[fold.test]]) for fold in folds])
+
+
+def _by_size(table: ScoreTable) -> pd.Index:
+    """The codes of the targets, from the most text on the web; those of unknown size come last."""
+    sizes = language_facts(table.targets)["web_size"].groupby(_code).max()
+    return sizes.sort_values(ascending=False, kind="stable").index
+
+
 PROTOCOLS: dict[str, Callable[[ScoreTable, int | None, np.random.Generator], Split]] = {
     "e1": _cells,
     "mixes": _mixes,
@@ -232,4 +284,7 @@ PROTOCOLS: dict[str, Callable[[ScoreTable, int | None, np.random.Generator], Spl
     "smaller": _smaller_languages,
     "language-known": _language_known,
     "model-known": _run_known,
+    "task": _tasks,
+    "task-language": _task_languages,
+    "task-begun": _begun_tasks,
 }

@@ -1,7 +1,16 @@
 """Decide which data to buy, and which languages to evaluate next."""
 
+from perfpred.planning.cells import next_cells
 from perfpred.planning.planner import plan
-from perfpred.planning.result import NextLanguages, PivotRanking, Plan
+from perfpred.planning.result import NextCells, NextLanguages, PivotRanking, Plan
 from perfpred.planning.selection import next_languages
 
-__all__ = ["NextLanguages", "PivotRanking", "Plan", "next_languages", "plan"]
+__all__ = [
+    "NextCells",
+    "NextLanguages",
+    "PivotRanking",
+    "Plan",
+    "next_cells",
+    "next_languages",
+    "plan",
+]

@@ -102,6 +102,26 @@ class NextLanguages(Advice):
     targets: pd.DataFrame = field(repr=False)
 
 
+@dataclass(frozen=True, eq=False)
+class NextCells(Advice):
+    """The `cells` to evaluate, as pairs of task and language, the most useful first.
+
+    Uncertainty is a standard deviation on 0-1, or relative to the mean where a score has no bound.
+    `before` and `after` are its weighted root mean square over the wanted cells.
+
+    - `steps`: `task`, `language`, its key `target`, `name`, `cost`, and the `uncertainty` left once
+      it and those above it are evaluated.
+    - `tasks`: `task`, and its uncertainty `before` and `after`.
+    """
+
+    cells: tuple[tuple[str, str], ...]
+    cost: float
+    before: float
+    after: float
+    steps: pd.DataFrame = field(repr=False)
+    tasks: pd.DataFrame = field(repr=False)
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
         return json.loads(value.to_json(orient="records", double_precision=15))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError
-from perfpred.features import Profile
+from perfpred.features import Profile, model_profiles
 from perfpred.parallel import run_all
 from perfpred.predictors.basis import Kind, cautions, kinds_of, matching_folds, possible_kinds
 from perfpred.predictors.intervals import ENOUGH, EXACT, UNKNOWN, Calibration
@@ -109,7 +109,15 @@ class Predictor(ABC):
     def remarks(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> dict[str, Mask]:
         """Each remark that a `basis` goes on with, and the cells to which it applies."""
         few = kind is not Kind.MEASURED and self.calibration(matrix, kind).cases < ENOUGH
-        return cautions(matrix, cells, self.profile) | {WIDENED: np.full(len(cells), few)}
+        return cautions(matrix, cells, self.profile_of) | {WIDENED: np.full(len(cells), few)}
+
+    def profile_of(self, model: str) -> Profile:
+        """That of one of the table's models, found by its name; `profile` serves any other."""
+        if not self._profiles:
+            self._profiles = model_profiles(
+                self.table.frame["model"].unique().tolist(), self.profile
+            )
+        return self._profiles.get(model, self.profile)
 
     def leave_one_out(self, table: ScoreTable, *, coverage: float | None) -> pd.DataFrame | None:
         """`predict` for each cell from all the others, if there is a quicker way than refitting."""
@@ -118,7 +126,9 @@ class Predictor(ABC):
     def calibrate(self, queries: pd.DataFrame | None = None) -> Self:
         """Do now all that `predict` would do on first meeting these queries, or any query."""
         if queries is None:
-            wanted = [(m, kind) for m in self.matrices for kind in possible_kinds(m, self.profile)]
+            wanted = [
+                (m, kind) for m in self.matrices for kind in possible_kinds(m, self._profile(m))
+            ]
         else:
             wanted = [(m, kind) for m, kind, _ in self._by_kind(queries) if m is not None]
         for matrix, kind in wanted:
@@ -196,6 +206,12 @@ class Predictor(ABC):
         self.matrices = ScoreMatrices(table)
         self.calibrations: dict[tuple[ScoreMatrix, Kind], Calibration] = {}
         self._explainer: Predictor | None = None
+        self._profiles: dict[str, Profile] = {}
+
+    def _profile(self, matrix: ScoreMatrix) -> Profile:
+        """That of the matrix's model, if it has only one."""
+        lone = matrix.run_column == "mix" or len(matrix.runs) == 1
+        return self.profile_of(matrix.table.frame["model"].iloc[0]) if lone else self.profile
 
     def _auto(self) -> "Predictor":
         from perfpred.predictors.auto import Auto
@@ -209,7 +225,7 @@ class Predictor(ABC):
             if matrix is None:
                 yield None, Kind.NEW_MODEL, rows
                 continue
-            kinds = kinds_of(matrix, cells.iloc[rows], self.profile)
+            kinds = kinds_of(matrix, cells.iloc[rows], self._profile(matrix))
             for kind in np.unique(kinds):
                 yield matrix, Kind(kind), rows[kinds == kind]
 

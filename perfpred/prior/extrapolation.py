@@ -50,10 +50,11 @@ class Extrapolation:
             self._ways.append((orient, posterior))
 
     def quantiles(self, keys: Sequence[str], of_mix: Floats, levels: Floats) -> Floats:
-        """A row per language of its quantiles at these levels."""
+        """A row per language of its quantiles at these levels, or at its own row of levels."""
         asked = self._prior.languages(keys, self._profile, of_mix)
         draws = np.hstack([orient.inverse(each.draws(asked)) for orient, each in self._ways])
-        return np.sort(draws)[:, (levels * draws.shape[1]).astype(int)]
+        places = np.minimum(np.atleast_2d(levels) * draws.shape[1], draws.shape[1] - 1)
+        return np.take_along_axis(np.sort(draws), places.astype(int), axis=1)
 
     def covariance(self, keys: Sequence[str], of_mix: Floats) -> Floats:
         """That of these languages' scores, by the delta method where the metric is not a share."""

@@ -20,6 +20,9 @@ log = logging.getLogger(__name__)
 
 MOST_MODELS = 1000
 
+FEWEST_MODELS = 3
+"""How many models must have a task for another model's to be predicted."""
+
 _MULTIPLES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
 
 
@@ -45,15 +48,22 @@ def select(table: ScoreTable, at: str | None) -> pd.DataFrame:
 def fill_in(cells: pd.DataFrame, table: ScoreTable, *, seed: int) -> pd.DataFrame:
     """The cells, and a prediction from the whole table wherever only other models were run.
 
-    A model that has no score in a task gets none there: nothing tells its level in that task.
+    A whole task is filled in only where enough other models have it to show how far off that is.
     """
     tasks = cells[["model", "task"]].drop_duplicates()
-    models = tasks.groupby("task")["model"].transform("size")
-    everyones = models == tasks["model"].nunique()
-    if not everyones.all():
-        lacking = listed(tasks["task"][~everyones])
-        log.info("Not filled in, since some model has no score at all in the task: %s.", lacking)
-    wanted = tasks[everyones].merge(cells[CELL[1:]].drop_duplicates(), on="task")
+    having = table.frame.groupby("task")["model"].nunique()
+    everyones = tasks["task"].value_counts() == tasks["model"].nunique()
+    told = table.frame["model"][table.frame["target"] != NO_LANGUAGE]
+    guided = len(table.mixes) == 1 and tasks["model"].isin(told).all()
+    filled = everyones | (having.reindex(everyones.index) >= FEWEST_MODELS) & guided
+    if not filled.all():
+        lacking = listed(tasks["task"][~tasks["task"].map(filled)])
+        log.info(
+            "Not filled in, since too few models have the task to tell how the rest would do: %s.",
+            lacking,
+        )
+    places = cells[CELL[1:]][cells["task"].map(filled)].drop_duplicates()
+    wanted = tasks[["model"]].drop_duplicates().merge(places, how="cross")[CELL]
     gaps = wanted[~pd.MultiIndex.from_frame(wanted).isin(pd.MultiIndex.from_frame(cells[CELL]))]
     gaps = gaps[gaps["target"] != NO_LANGUAGE]
     if gaps.empty:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
@@ -25,11 +25,22 @@ MOST_CELLS = 20_000_000
 class ScoreMatrix:
     """One task's scores, with a row per value of `run_column` and a column per target.
 
-    Every row and every column has a score.
+    Every row and every column has a score. `tasks` is set in a table of models by several tasks.
     """
 
     table: ScoreTable
     run_column: str
+    tasks: "Tasks | None" = field(default=None, repr=False)
+
+    @cached_property
+    def task(self) -> str:
+        """The task's name."""
+        return self.table.frame["task"].iloc[0]
+
+    @cached_property
+    def others(self) -> list["ScoreMatrix"]:
+        """The matrices of the other `tasks`."""
+        return [m for m in self.tasks.matrices if m.task != self.task] if self.tasks else []
 
     @cached_property
     def runs(self) -> pd.Index:
@@ -50,7 +61,7 @@ class ScoreMatrix:
     @cached_property
     def metric(self) -> Metric:
         """What the scores measure."""
-        return self.table.metrics[self.table.frame["task"].iloc[0]]
+        return self.table.metrics[self.task]
 
     @cached_property
     def places(self) -> tuple[Positions, Positions]:
@@ -76,6 +87,11 @@ class ScoreMatrix:
         return ~np.isnan(self.scores)
 
     @cached_property
+    def counts(self) -> tuple[Positions, Positions]:
+        """How many scores each run has, and each target."""
+        return np.bincount(self.places[0]), np.bincount(self.places[1])
+
+    @cached_property
     def amounts(self) -> pd.DataFrame:
         """Each run's amount of data per pivot."""
         return amounts(self.mixes)
@@ -99,9 +115,50 @@ class ScoreMatrix:
         """The row and column of each cell; -1 for a run or target that has no score here."""
         return _find(self.runs, cells[self.run_column]), _find(self.targets, cells["target"])
 
+    def filled(self, rows: Positions, columns: Positions) -> Floats:
+        """The scores of these rows and columns, with offset plus level in each gap."""
+        (offsets, levels), scores = self.effects, self.scores[np.ix_(rows, columns)]
+        known = self.table.frame["score"]
+        guesses = np.clip(offsets[rows, None] + levels[columns], known.min(), known.max())
+        return np.where(np.isnan(scores), guesses, scores)
+
+    def elsewhere(self, keys: Sequence[str]) -> Mask:
+        """Which languages another of the `tasks` has, in the same script and any variety."""
+        having = self.tasks.by_language if self.tasks else {}
+        return np.array(
+            [not having.get(k, set()) <= {self.task} for k in without_variety(keys)], bool
+        )
+
     def take(self, rows: Positions | Mask) -> "ScoreMatrix":
         """The matrix of some of the table's scores."""
-        return ScoreMatrix(self.table.take(rows), self.run_column)
+        return replace(self, table=self.table.take(rows))
+
+
+class Tasks:
+    """The matrices of a table whose runs are models, one for each task."""
+
+    def __init__(self) -> None:
+        self.matrices: list[ScoreMatrix] = []
+
+    @cached_property
+    def offsets(self) -> pd.DataFrame:
+        """Each model's offset, with a column per matrix; NaN where it has no score in the task."""
+        columns = [pd.Series(matrix.effects[0], matrix.runs) for matrix in self.matrices]
+        return pd.concat(columns, axis=1)
+
+    @cached_property
+    def models(self) -> pd.Index:
+        """Those that have a score in any task."""
+        return pd.Index(sorted(set().union(*(matrix.runs for matrix in self.matrices))), object)
+
+    @cached_property
+    def by_language(self) -> dict[str, set[str]]:
+        """The tasks that have each language and script."""
+        found = defaultdict(set)
+        for matrix in self.matrices:
+            for key in without_variety(matrix.table.targets):
+                found[key].add(matrix.task)
+        return dict(found)
 
 
 class ScoreMatrices(list[ScoreMatrix]):
@@ -110,11 +167,15 @@ class ScoreMatrices(list[ScoreMatrix]):
     def __init__(self, table: ScoreTable) -> None:
         by_model = len(table.mixes) == 1
         self._columns = ["task"] if by_model else ["model", "task"]
+        groups = self._groups(table.frame)
+        tasks = Tasks() if by_model and len(groups) > 1 else None
         self._by_key = {
-            key: ScoreMatrix(table.take(rows), "model" if by_model else "mix")
-            for key, rows in self._groups(table.frame)
+            key: ScoreMatrix(table.take(rows), "model" if by_model else "mix", tasks)
+            for key, rows in groups
         }
         super().__init__(self._by_key.values())
+        if tasks:
+            tasks.matrices = self
 
     def assign(self, cells: pd.DataFrame) -> Iterator[tuple[ScoreMatrix | None, Positions]]:
         """Each matrix with the positions of its cells; None for cells that belong to none."""

@@ -1,7 +1,7 @@
 """The interface of a component: one way for `auto` to estimate cells."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
@@ -21,7 +21,7 @@ class Block:
     """Every pair of some runs and some targets.
 
     `rows` and `columns` are their places in the matrix, or -1 for one that has no score there.
-    Standard deviations are needed only `with_std`.
+    Standard deviations are needed only `with_std`. A block `around` cells has its runs' `names`.
     """
 
     mixes: list[str]
@@ -29,6 +29,7 @@ class Block:
     targets: list[str]
     columns: Positions
     with_std: bool = True
+    names: Sequence[str] = ()
 
     @classmethod
     def of(cls, matrix: ScoreMatrix, targets: list[str]) -> "Block":
@@ -44,11 +45,15 @@ class Block:
         rows, columns = matrix.locate(cells)
         mix, mixes = pd.factorize(cells["mix"])
         target, targets = pd.factorize(cells["target"])
-        _, first, run = np.unique(
-            (rows + 1) * len(mixes) + mix, return_index=True, return_inverse=True
-        )
+        name, names = (mix, mixes) if matrix.run_column == "mix" else pd.factorize(cells["model"])
+        _, first, run = np.unique(name * len(mixes) + mix, return_index=True, return_inverse=True)
         columns = columns[np.unique(target, return_index=True)[1]]
-        return cls(mixes[mix[first]].tolist(), rows[first], targets.tolist(), columns), run, target
+        places = rows[first], targets.tolist(), columns
+        return (
+            cls(mixes[mix[first]].tolist(), *places, names=names[name[first]].tolist()),
+            run,
+            target,
+        )
 
     @cached_property
     def amounts(self) -> pd.DataFrame:

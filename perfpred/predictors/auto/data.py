@@ -1,7 +1,7 @@
 """What the components of `auto` learn from."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -46,6 +46,7 @@ MOST_RELATED, FEWEST_SHARED = 8, 3
 class TrainingData:
     """One matrix, the rest of its table, and the components that have been fitted to them.
 
+    `profile` serves the matrix as a whole, and `profile_of` gives each model's own.
     `related` has a column per other matrix, with its level in each language and script. `without`
     names the groups of signals that may not be used. `withheld` are the languages that an inner
     fold hides from the other matrices too; read those through `table`, which leaves them out.
@@ -53,6 +54,7 @@ class TrainingData:
 
     matrix: ScoreMatrix
     profile: Profile
+    profile_of: Callable[[str], Profile]
     hyper: Hyperpriors
     prior: Prior | None
     related: pd.DataFrame

@@ -1,5 +1,7 @@
 """Look inside a fitted `auto`: what drives a prediction, and which errors move together."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,8 @@ from perfpred.predictors.auto.covariates import COVARIATES, covariates
 from perfpred.predictors.auto.data import GROUPS, TrainingData
 from perfpred.predictors.auto.gaussian import spaced
 from perfpred.predictors.auto.languages import KERNELS
-from perfpred.scores.matrix import Floats
+from perfpred.predictors.auto.link import Link
+from perfpred.scores.matrix import Floats, ScoreMatrix
 
 COMBINED = dict.fromkeys(["served", "curve", "joint"], "several signals together")
 
@@ -22,6 +25,12 @@ FEW_RUNS = 5
 
 JITTER = 1e-10
 """The variance of what was measured, which keeps a covariance invertible."""
+
+SHARED_FACTORS = 3
+"""What so many factors leave of a cell is counted again as noise, since few models overfit."""
+
+USUAL_STD, OWN_SHARE = 0.1, 0.3
+"""How far models differ where a table cannot tell, and the share of that which is per language."""
 
 
 def importances(data: TrainingData) -> pd.DataFrame:
@@ -82,3 +91,30 @@ def run_covariance(data: TrainingData, keys: list[str]) -> Floats:
     unseen = np.var(centred - centred.mean(axis=1, keepdims=True))
     unseen *= min(1, (FEW_RUNS / len(centred)) ** 2)
     return centred.T @ centred / len(centred) + np.diag(noise + unseen + JITTER)
+
+
+def cell_covariance(
+    matrices: Sequence[ScoreMatrix], cells: pd.DataFrame, *, without: str | None = None
+) -> Floats:
+    """How a new model's scores in these cells vary together, as those of all but `without` do.
+
+    Scores with no bound are taken relative to their mean. A task's few models are joined by one
+    more, which departs from them by `USUAL_STD`, mostly in the same way in all languages.
+    """
+    models = pd.Index(sorted(set().union(*(m.runs for m in matrices)) - {without}))
+    loadings, within = np.zeros((len(models), len(cells))), np.zeros((len(cells), len(cells)))
+    places = cells.groupby("task").indices
+    for matrix in (m for m in matrices if m.task in places):
+        some, rows = places[matrix.task], np.flatnonzero(matrix.runs != without)
+        noise, count = np.zeros(len(some)), len(rows)
+        if count > 1:
+            scores = matrix.filled(rows, matrix.targets.get_indexer(cells["target"].iloc[some]))
+            scores = scores / Link(matrix).magnitude(np.full(1, scores.mean()))
+            centred = (scores - scores.mean(axis=0)) / np.sqrt(count - 1)
+            loadings[np.ix_(models.get_indexer(matrix.runs[rows]), some)] = centred
+            _, singular, right = np.linalg.svd(centred, full_matrices=False)
+            shared = min(SHARED_FACTORS, len(singular) // 3)
+            noise = singular[shared:] ** 2 @ right[shared:] ** 2
+        usual = USUAL_STD**2 / max(count, 1) ** 2 * (1 + OWN_SHARE * (np.eye(len(some)) - 1))
+        within[np.ix_(some, some)] = usual + np.diag(noise + JITTER)
+    return loadings.T @ loadings + within

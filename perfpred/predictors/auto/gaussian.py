@@ -17,7 +17,8 @@ from threadpoolctl import ThreadpoolController
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.scores.matrix import Floats, Positions
 
-Kernel = Callable[[Floats], tuple[Floats, Callable[[Floats], Floats]]]
+Chain = Callable[[Floats], Floats]
+Kernel = Callable[[Floats], tuple[Floats, Chain]]
 """From log hyperparameters to the training points' covariance K, and a function that turns a
 gradient with respect to K into one with respect to them."""
 

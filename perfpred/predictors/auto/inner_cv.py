@@ -28,7 +28,8 @@ def cross_validate(data: TrainingData, kind: Kind, *, seed: int) -> tuple[Blend,
         known = np.isin(rows[test], rows[train]), np.isin(columns[test], columns[train])
         test = test[kind.allows(*known)]
         # A language that is new here is often new to the table's other tasks too.
-        withheld = list(matrix.targets[np.unique(columns[fold.test])]) if kind.by_language else []
+        everywhere = kind.by_language and kind is not Kind.NEW_TO_TASK
+        withheld = list(matrix.targets[np.unique(columns[fold.test])]) if everywhere else []
         inner = data.take(train, withheld)
         if len(test) and train.any() and (kind.unseen or inner.matrix.sized == matrix.sized):
             found.append(ask(serving(kind, matrix), inner, frame.iloc[test], with_std=True))

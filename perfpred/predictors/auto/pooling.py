@@ -12,14 +12,17 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from perfpred.features import Profile
 from perfpred.features.similarity import same_script
 from perfpred.predictors.auto import typical
 from perfpred.predictors.auto.component import Block
-from perfpred.predictors.auto.data import TrainingData
+from perfpred.predictors.auto.data import GROUPS, TrainingData
 from perfpred.predictors.auto.gaussian import one_thread
-from perfpred.predictors.intervals import ENOUGH
-from perfpred.prior import Extrapolation, Prior, of_mixes
-from perfpred.scores.matrix import Floats, without_variety
+from perfpred.predictors.auto.guidance import Guided, Run
+from perfpred.predictors.basis import Kind, begun, partly_run
+from perfpred.predictors.intervals import ENOUGH, FEWEST
+from perfpred.prior import Prior
+from perfpred.scores.matrix import Floats, Mask, ScoreMatrix, without_variety
 
 OFFSET, WIDTH = 0.1, 0.08
 """A known language supports an asked one whose level is above its own less this, give or take."""
@@ -60,12 +63,36 @@ def _support(data: TrainingData, prior: Prior, known: list[str], asked: list[str
     return np.minimum(as_small, written)
 
 
-def quantiles(data: TrainingData, cells: pd.DataFrame, own: Floats, levels: Floats) -> Floats:
-    """The weighted mean of the blend's `own` quantiles at these levels and the prior's."""
-    share, pooled = shares(data, cells["target"].tolist())[:, None], own.copy()
-    if (some := share[:, 0] > 0).any():
-        pooled[some] += share[some] * (_prior_quantiles(data, cells[some], levels) - own[some])
+def cell_shares(data: TrainingData, kind: Kind, cells: pd.DataFrame, cases: int) -> Floats:
+    """`shares` for cells of one kind, of which the table could hold out this many `cases`.
+
+    A begun task is handed over where few models have finished it, and in any new language.
+    """
+    if data.prior is None:
+        return np.zeros(len(cells))
+    if kind is Kind.BEGUN_TASK:
+        return np.full(len(cells), np.clip((ENOUGH - cases) / (ENOUGH - FEWEST), 0, 1))
+    of_begun = np.r_[begun(data.matrix), False][data.matrix.locate(cells)[0]]
+    return np.maximum(shares(data, cells["target"].tolist()), of_begun)
+
+
+def quantiles(
+    data: TrainingData, cells: pd.DataFrame, share: Floats, own: Floats, levels: Floats
+) -> Floats:
+    """The mean of the blend's `own` quantiles at these levels and the prior's, with its `share`."""
+    pooled = own.copy()
+    if (some := share > 0).any():
+        theirs = _prior_quantiles(data, cells[some], levels)
+        pooled[some] += share[some, None] * (theirs - own[some])
     return pooled
+
+
+def guided(data: TrainingData, cells: pd.DataFrame) -> Mask:
+    """For which cells the prior hears other runs: the model's other tasks, or other models."""
+    rows, heard = data.matrix.locate(cells)[0], np.zeros(len(cells), bool)
+    for row in np.unique(rows[_alone(data.matrix)[rows]]):
+        heard[rows == row] = _of_run(data, row).has_guides
+    return heard
 
 
 @one_thread()
@@ -94,23 +121,36 @@ def _prior_quantiles(data: TrainingData, cells: pd.DataFrame, levels: Floats) ->
     """From a run's own scores where it has some, since weak and strong runs fall differently."""
     matrix, found = data.matrix, np.empty((len(cells), len(levels)))
     block, run, target = Block.around(matrix, cells)
-    enough = matrix.known.sum(axis=1) >= FEWEST_SCORES
-    # Mixes differ little but through their data, whose effect the table knows best.
-    alone = np.r_[enough & (not matrix.sized) | (len(enough) == 1), False][block.rows]
+    alone = _alone(matrix)[block.rows]
     for place, some in pd.Series(run).groupby(run).indices.items():
         if alone[place]:
             keys = [block.targets[column] for column in target[some]]
-            of_mix = of_mixes([block.mixes[place]], keys)[0]
-            found[some] = _of_run(data, block.rows[place]).quantiles(keys, of_mix, levels)
+            found[some] = _of_run(data, block.rows[place]).quantiles(keys, levels)
     if (rest := ~alone[run]).any():
         found[rest] = typical.quantiles(data, block, (run[rest], target[rest]), levels.tolist())
     return found
 
 
+def _alone(matrix: ScoreMatrix) -> Mask:
+    """Which runs the prior is given one by one; the last stands for a run with no score."""
+    enough = (matrix.counts[0] >= FEWEST_SCORES) | begun(matrix)
+    # Mixes differ little but through their data, whose effect the table knows best.
+    return np.r_[enough & (not matrix.sized) | (len(enough) == 1), False]
+
+
 @lru_cache(maxsize=typical.MOST_CACHED)
-def _of_run(data: TrainingData, row: int) -> Extrapolation:
+def _of_run(data: TrainingData, row: int) -> Guided:
+    """Its guides are the model's other tasks and, if it has only begun, models that finished."""
     assert data.prior is not None
-    matrix, known = data.matrix, data.matrix.known[row]
-    keys, scores = list(matrix.targets[known]), matrix.scores[row, known]
-    of_mix = of_mixes([matrix.mixes[row]], keys)[0]
-    return Extrapolation(data.prior, data.profile, matrix.metric, keys, of_mix, scores)
+    matrix, name = data.matrix, data.matrix.runs[row]
+    guides = [(other, other.runs.get_loc(name)) for other in matrix.others if name in other.runs]
+    if begun(matrix)[row]:
+        guides += [(matrix, other) for other in np.flatnonzero(~partly_run(matrix))[:ENOUGH]]
+    if GROUPS["related"] in data.without:
+        guides = []
+    run, *others = (Run(data.prior, _profile(data, *at), *at) for at in [(matrix, row), *guides])
+    return Guided(run, others)
+
+
+def _profile(data: TrainingData, matrix: ScoreMatrix, row: int) -> Profile:
+    return data.profile_of(matrix.runs[row]) if matrix.run_column == "model" else data.profile

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
 from typing import Any, Self, get_type_hints
 
+import numpy as np
 import pandas as pd
 
 from perfpred.errors import InputError, unknown
 from perfpred.features import Profile
-from perfpred.predictors.auto import explain, pooling
+from perfpred.predictors.auto import absent, explain, pooling
 from perfpred.predictors.auto.blend import Blend, ask, serving
 from perfpred.predictors.auto.components import COMPONENTS
 from perfpred.predictors.auto.components.completion import Completion
@@ -17,7 +18,7 @@ from perfpred.predictors.auto.data import GROUPS, TrainingData, related_levels
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.auto.inner_cv import cross_validate
 from perfpred.predictors.base import WIDENED, Estimate, Predictor, State
-from perfpred.predictors.basis import Kind, textless
+from perfpred.predictors.basis import Kind, in_other_tasks_alone, textless
 from perfpred.predictors.prediction import LEVELS, MEDIAN, Prediction
 from perfpred.prior import Prior, load_prior, prior_hash, recognise
 from perfpred.protocols import split
@@ -31,7 +32,7 @@ from perfpred.scores.matrix import (
     without_variety,
 )
 
-VERSION = 3
+VERSION = 4
 """Raise this with any change to what is fitted, and saved predictors are fitted again."""
 
 
@@ -78,7 +79,7 @@ class Auto(Predictor):
     def data(self, matrix: ScoreMatrix, *, textless: bool = False) -> TrainingData:
         """What the components learn from for one matrix, with those that are fitted."""
         if matrix not in self._data:
-            known = self.profile, self.hyperpriors, self._prior(matrix)
+            known = self._profile(matrix), self.profile_of, self.hyperpriors, self._prior(matrix)
             related = related_levels(matrix, self.matrices)
             self._data[matrix] = TrainingData(
                 matrix, *known, related, self.without, matrix, self.matrices
@@ -92,23 +93,32 @@ class Auto(Predictor):
 
     def distribution(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Prediction:
         own = super().distribution(matrix, kind, cells)
-        if not kind.unseen:
+        if not kind.extrapolates:
             return own
-        return Prediction(self._pooled(matrix, kind, cells, own.quantiles, LEVELS))
+        quantiles = self._pooled(matrix, kind, cells, own.quantiles, LEVELS)
+        if (some := in_other_tasks_alone(matrix, cells)).any():
+            quantiles[some] = self._in_new_task(matrix, cells[some], quantiles[some])
+        return Prediction(quantiles)
 
     def point(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Floats:
+        if kind.unseen and in_other_tasks_alone(matrix, cells).any():
+            return self.distribution(matrix, kind, cells).median
         own = super().point(matrix, kind, cells)
-        if not kind.unseen:
+        if not kind.extrapolates:
             return own
         return self._pooled(matrix, kind, cells, own[:, None], LEVELS[[MEDIAN]])[:, 0]
 
     def remarks(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> dict[str, Mask]:
         remarks = super().remarks(matrix, kind, cells)
-        if kind.unseen:
+        if kind.extrapolates:
             varieties = _measured_varieties(matrix, cells).notna().to_numpy()
-            shares = pooling.shares(self._data_of(matrix, kind), cells["target"].tolist())
+            shares = self._shares(matrix, kind, cells)
             tenths = (10 * shares).round() * ~varieties
+            guided = tenths > 0
+            guided[guided] = pooling.guided(self._data_of(matrix, kind), cells[guided])
             remarks[WIDENED] &= shares < 1
+            remarks[Kind.NEW_TASK.label] = in_other_tasks_alone(matrix, cells)
+            remarks["guided by other tasks or models"] = guided
             remarks["variety of a measured language"] = varieties
             remarks |= {f"{tenth}0% from the prior": tenths == tenth for tenth in range(1, 11)}
         return remarks
@@ -183,12 +193,28 @@ class Auto(Predictor):
 
         Those of a variety are centred on what the run has in the variety that was measured.
         """
-        quantiles = pooling.quantiles(self._data_of(matrix, kind), cells, own, levels)
+        shares = self._shares(matrix, kind, cells)
+        quantiles = pooling.quantiles(self._data_of(matrix, kind), cells, shares, own, levels)
         measured = _measured_varieties(matrix, cells)
         if (some := measured.notna().to_numpy()).any():
             centres = self.predict(cells.assign(target=measured)[some], coverage=None)
             quantiles[some] += centres.to_numpy() - quantiles[some, len(levels) // 2, None]
         return quantiles.clip(0, 1 if matrix.metric.bounded else None)
+
+    def _shares(self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame) -> Floats:
+        cases = self.calibration(matrix, kind).cases
+        return pooling.cell_shares(self._data_of(matrix, kind), kind, cells, cases)
+
+    def _in_new_task(self, matrix: ScoreMatrix, cells: pd.DataFrame, typical: Floats) -> Floats:
+        """The quantiles of models that lack the task in new languages, from the typical run's."""
+        columns, found = absent.anchors(matrix), np.empty_like(typical)
+        for rows in cells.groupby("model").indices.values():
+            known = cells.iloc[np.full(len(columns), rows[0])].assign(
+                target=matrix.targets[columns]
+            )
+            own = self.distribution(matrix, Kind.NEW_TASK, known).quantiles
+            found[rows] = absent.in_new_task(matrix, typical[rows], own)
+        return found
 
     def _data_of(self, matrix: ScoreMatrix, kind: Kind) -> TrainingData:
         return self.data(matrix, textless=kind is Kind.TEXTLESS)
@@ -229,14 +255,15 @@ class Auto(Predictor):
         if others or matrix is None:
             raise InputError("The scores cover several models or tasks. Say which one is meant.")
         new = [key for key in keys if key not in matrix.targets]
-        return self.data(matrix, textless=bool(textless(matrix, new, self.profile).any()))
+        return self.data(matrix, textless=bool(textless(matrix, new, self._profile(matrix)).any()))
 
 
 def _measured_varieties(matrix: ScoreMatrix, cells: pd.DataFrame) -> pd.Series:
-    """For each cell, a target of the matrix in the same language and script, if there is one."""
+    """For each cell in a new target, one of the matrix in the same language and script, if any."""
     measured = dict(zip(without_variety(matrix.targets[::-1]), matrix.targets[::-1], strict=True))
     target, targets = pd.factorize(cells["target"])
     found = pd.Series(without_variety(targets.tolist())).map(measured)
+    found = found.mask(targets.isin(matrix.targets))
     return found.iloc[target].set_axis(cells.index)
 
 

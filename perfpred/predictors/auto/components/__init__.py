@@ -5,6 +5,8 @@ from pkgutil import resolve_name
 from perfpred.predictors.auto.component import Component
 
 _LISTED = [
+    "like_models:LikeModels",
+    "like_languages:LikeLanguages",
     "completion:Completion",
     "neighbours:Neighbours",
     "few_scores:FewScores",

@@ -27,7 +27,7 @@ class Completion(Component):
     """Several estimates of every cell of the matrix, each made without that cell."""
 
     name = "completion"
-    kinds = (Kind.MISSING_CELL, Kind.PARTLY_RUN)
+    kinds = (Kind.MISSING_CELL, Kind.PARTLY_RUN, Kind.BEGUN_TASK)
 
     variants: dict[str, Floats]
 

@@ -16,7 +16,7 @@ class Neighbours(Component):
     """An estimate on the linked scale and one on the plain; own data is left to `Completion`."""
 
     name = "neighbours"
-    kinds = (Kind.PARTLY_RUN,)
+    kinds = (Kind.PARTLY_RUN, Kind.BEGUN_TASK)
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
         matrix, link, filled = data.matrix, data.link, data.fitted(Completion).filled

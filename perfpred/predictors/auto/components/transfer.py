@@ -37,7 +37,7 @@ class Transfer(Component):
     """Fitted to the dense matrix: `interactions` has its shape, and `levels` one per target."""
 
     name = "transfer"
-    kinds = (Kind.NEW_MIX, Kind.NEW_PIVOT, Kind.NEW_MODEL, Kind.NEW_LANGUAGE, Kind.TEXTLESS)
+    kinds = (Kind.NEW_MIX, Kind.NEW_PIVOT, Kind.NEW_MODEL, *(k for k in Kind if k.unseen))
 
     effects: MixEffects
     levels: Floats
