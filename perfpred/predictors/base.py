@@ -53,6 +53,7 @@ class Predictor(ABC):
     def __init__(self, profile: Profile, *, seed: int = 0) -> None:
         self.profile = profile
         self.seed = seed
+        self._profiles: dict[str, Profile] = {}
 
     @property
     def params(self) -> dict[str, Any]:
@@ -206,7 +207,7 @@ class Predictor(ABC):
         self.matrices = ScoreMatrices(table)
         self.calibrations: dict[tuple[ScoreMatrix, Kind], Calibration] = {}
         self._explainer: Predictor | None = None
-        self._profiles: dict[str, Profile] = {}
+        self._profiles = {}
 
     def _profile(self, matrix: ScoreMatrix) -> Profile:
         """That of the matrix's model, if it has only one."""

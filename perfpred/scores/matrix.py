@@ -20,6 +20,9 @@ Mask = npt.NDArray[np.bool_]
 
 MOST_CELLS = 20_000_000
 
+SPARSE_CELLS, SPARSE_SHARE, FEWEST_COVERING = 300_000, 0.1, 3
+"""A matrix of more cells is sparse unless this many runs have this share of its targets."""
+
 
 @dataclass(frozen=True, eq=False)
 class ScoreMatrix:
@@ -90,6 +93,12 @@ class ScoreMatrix:
     def counts(self) -> tuple[Positions, Positions]:
         """How many scores each run has, and each target."""
         return np.bincount(self.places[0]), np.bincount(self.places[1])
+
+    @cached_property
+    def sparse(self) -> bool:
+        """Whether it is large, and nearly all its runs have nearly none of its targets."""
+        covering = int((self.counts[0] >= SPARSE_SHARE * len(self.targets)).sum())
+        return len(self.runs) * len(self.targets) > SPARSE_CELLS and covering < FEWEST_COVERING
 
     @cached_property
     def amounts(self) -> pd.DataFrame:

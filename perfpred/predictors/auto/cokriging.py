@@ -93,7 +93,7 @@ def cokrige(
         mean, std = centre + mean, np.asarray(np.sqrt(variance))
         means[name] = link.inverse(mean) if linked else mean.clip(0, 1)
         stds.append(link.std(mean, std) if linked else std)
-    return Estimates(means, np.array(stds).mean(axis=0))
+    return Estimates(means, np.array(stds).min(axis=0))
 
 
 def _terms(views: Sequence[Floats], known: int, hyper: Hyperpriors) -> Iterator[Term]:
@@ -106,7 +106,9 @@ def _terms(views: Sequence[Floats], known: int, hyper: Hyperpriors) -> Iterator[
         yield from linear
         yield Term.stationary(np.exp(-np.sqrt(distances[-1])), hyper.bend_variance / len(views))
     if views:
-        yield Term.stationary(np.exp(-np.sqrt(np.mean(distances, axis=0))), hyper.bend_variance)
+        yield Term.stationary(
+            np.exp(-np.sqrt(np.array(distances).mean(axis=0))), hyper.bend_variance
+        )
 
 
 def _regress(

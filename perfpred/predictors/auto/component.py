@@ -97,10 +97,13 @@ class Component(ABC):
     fallback: ClassVar[bool] = False
     """Whether it starts with no weight, and gains some only where held-out cells favour it."""
 
+    dense: ClassVar[bool] = False
+    """Whether it needs runs that share many targets, so that it serves no sparse matrix."""
+
     @classmethod
     def serves(cls, kind: Kind, matrix: ScoreMatrix) -> bool:
         """Whether it estimates queries of this kind about this matrix."""
-        return kind in cls.kinds
+        return kind in cls.kinds and not (cls.dense and matrix.sparse)
 
     @classmethod
     def fit(cls, data: TrainingData) -> Self:

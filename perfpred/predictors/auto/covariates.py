@@ -46,6 +46,8 @@ class MixEffects:
     @classmethod
     def fit(cls, data: TrainingData, values: Floats) -> "MixEffects":
         """From the matrix's linked scores, with a free level per target."""
+        if data.matrix.amounts.empty:
+            return cls(np.zeros(len(COVARIATES)), np.zeros(OWN))
         some = spaced(len(values), MOST_RUNS)
         x = covariates(data, data.matrix.amounts.iloc[some], list(data.matrix.targets))
         known, y, own = ~np.isnan(values[some]), np.nan_to_num(values[some]), x[..., :OWN]
@@ -68,7 +70,10 @@ class MixEffects:
         self, data: TrainingData, sizes: pd.DataFrame, targets: list[str]
     ) -> tuple[Floats, Floats]:
         """What each mix adds to each target, and its factor on the level and the interaction."""
-        gains, factors = np.empty((2, len(sizes), len(targets)))
+        shape = len(sizes), len(targets)
+        if sizes.empty:
+            return np.broadcast_to(0.0, shape), np.broadcast_to(1.0, shape)
+        gains, factors = np.empty((2, *shape))
         for start in range(0, len(sizes), MOST_RUNS):
             rows = slice(start, start + MOST_RUNS)
             x = covariates(data, sizes.iloc[rows], targets)

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from perfpred.predictors.auto.component import Component
 
 _LISTED = [
+    "effects:Effects",
     "like_models:LikeModels",
     "like_languages:LikeLanguages",
     "completion:Completion",

@@ -28,6 +28,7 @@ class Completion(Component):
 
     name = "completion"
     kinds = (Kind.MISSING_CELL, Kind.PARTLY_RUN, Kind.BEGUN_TASK)
+    dense = True
 
     variants: dict[str, Floats]
 

@@ -13,6 +13,7 @@ class FewScores(Component):
 
     name = "few scores"
     kinds = (Kind.FEW_SCORES,)
+    dense = True
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
         matrix, link, transfer = data.matrix, data.link, data.fitted(Transfer)

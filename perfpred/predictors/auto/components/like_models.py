@@ -23,10 +23,12 @@ class LikeModels(Component):
 
     name = "like models"
     kinds = (Kind.NEW_TASK, Kind.PARTLY_RUN, Kind.BEGUN_TASK)
+    dense = True
 
     @classmethod
     def serves(cls, kind: Kind, matrix: ScoreMatrix) -> bool:
-        return kind in cls.kinds and (matrix.tasks is not None or kind is Kind.BEGUN_TASK)
+        guided = matrix.tasks is not None or kind is Kind.BEGUN_TASK
+        return kind is Kind.NEW_TASK or (super().serves(kind, matrix) and guided)
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
         matrix, donors = data.matrix, _donors(data.matrix, block.rows)

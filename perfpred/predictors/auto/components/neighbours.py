@@ -17,6 +17,7 @@ class Neighbours(Component):
 
     name = "neighbours"
     kinds = (Kind.PARTLY_RUN, Kind.BEGUN_TASK)
+    dense = True
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
         matrix, link, filled = data.matrix, data.link, data.fitted(Completion).filled
