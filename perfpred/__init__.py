@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from perfpred.evaluation import Evaluation as Evaluation
     from perfpred.evaluation import evaluate as evaluate
     from perfpred.evaluation.tuning import tune as tune
+    from perfpred.planning import next_cells as next_cells
     from perfpred.planning import next_languages as next_languages
     from perfpred.planning import plan as plan
     from perfpred.predictors import TrainedPredictor as TrainedPredictor
@@ -36,6 +37,7 @@ _HOMES = {
     "datasets": "scores",
     "evaluate": "evaluation",
     "load": "predictors",
+    "next_cells": "planning",
     "next_languages": "planning",
     "open_predictor": "predictors",
     "plan": "planning",

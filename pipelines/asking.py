@@ -7,7 +7,7 @@ import click
 
 from perfpred.files import write_json
 from perfpred.outputs import ADVICE
-from perfpred.planning import NextLanguages, PivotRanking, Plan
+from perfpred.planning import NextCells, NextLanguages, PivotRanking, Plan
 from perfpred.predictors import TrainedPredictor, load
 from perfpred.report.text import format_advice
 from perfpred.tracking.models import load_logged
@@ -32,7 +32,7 @@ def predictor_run(job: Job, source: str | None) -> Iterator[TrainedPredictor]:
 
 
 def advise(
-    job: Job, ask: Callable[..., Plan | PivotRanking | NextLanguages], settings: Advise
+    job: Job, ask: Callable[..., Plan | PivotRanking | NextLanguages | NextCells], settings: Advise
 ) -> None:
     """Call `ask` with the stage's predictor and settings; print, log and write its advice."""
     if settings.out:

@@ -1,6 +1,6 @@
-"""Choose the languages most worth evaluating next."""
+"""Choose what is most worth evaluating next."""
 
-from perfpred.planning import next_languages
+from perfpred.planning import choose_next
 from pipelines.asking import advise
 from pipelines.stage import Job, stage
 
@@ -8,7 +8,7 @@ from pipelines.stage import Job, stage
 @stage("next")
 def main(job: Job) -> None:
     """Choose with the settings of the `next` section."""
-    advise(job, next_languages, job.params.next)
+    advise(job, choose_next, job.params.next)
 
 
 if __name__ == "__main__":

@@ -134,7 +134,9 @@ class Plan(Advise):
 
 class Next(Advise):
     targets: Annotated[list[str] | None, Listed] = None
-    k: int = Field(default=5, ge=1)
+    k: int | None = Field(default=None, ge=1)
+    tasks: Annotated[list[str] | None, Listed] = None
+    task_costs: str | dict[str, float] | None = None
     candidates: Annotated[list[str] | None, Listed] = None
     new_model: bool | None = None
 

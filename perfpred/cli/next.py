@@ -15,13 +15,15 @@ from perfpred.cli.reading import read_options
 @click.option(
     "--targets", multiple=True, metavar="sw,yo", help="What to know.  [default: the table's]"
 )
-@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="How many to pick.")
+@click.option("-k", type=click.IntRange(1), help="How many.  [default: 5 languages, or 20 cells]")
 @click.option(
     "--candidates",
     metavar="ha,zu",
     help="What can be evaluated.  [default: the targets and the table's languages]",
 )
 @click.option("--costs", metavar="sw:2,yo:0.5", help="The cost of evaluating each.  [default: 1]")
+@click.option("--tasks", metavar="xnli,mgsm", help="The tasks to pick cells in.  [default: all]")
+@click.option("--task-costs", metavar="mgsm:5", help="A factor on a task's costs.  [default: 1]")
 @click.option("--budget", type=float, help="The most that the evaluations may cost.")
 @weights_option
 @click.option(
@@ -43,13 +45,13 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Choose the languages most worth evaluating next."""
+    """Choose the languages, or tasks and languages, most worth evaluating next."""
     from perfpred.outputs import ADVICE
-    from perfpred.planning import next_languages
+    from perfpred.planning import choose_next
     from perfpred.predictors import open_predictor
 
     if out:
         ADVICE.check(out, *sources)
     trained = open_predictor(sources, model=options["model"], **reading)
-    advice = next_languages(trained, ",".join(targets) if targets else None, **options)
+    advice = choose_next(trained, ",".join(targets) if targets else None, **options)
     deliver(advice, out, as_json=as_json)

@@ -12,7 +12,7 @@ from perfpred.cli.reading import read_options
 from perfpred.report.text import format_advice
 
 if TYPE_CHECKING:
-    from perfpred.planning import NextLanguages, PivotRanking, Plan
+    from perfpred.planning import NextCells, NextLanguages, PivotRanking, Plan
 
 weights_option = click.option(
     "--weights", metavar="sw:2,te:0.5", help="How much each target counts.  [default: 1]"
@@ -59,7 +59,9 @@ def command(
     deliver(plan(trained, ",".join(targets), **options), out, as_json=as_json)
 
 
-def deliver(advice: Plan | PivotRanking | NextLanguages, out: str | None, *, as_json: bool) -> None:
+def deliver(
+    advice: Plan | PivotRanking | NextLanguages | NextCells, out: str | None, *, as_json: bool
+) -> None:
     """Print advice as text or as JSON, and write it to `out`."""
     from perfpred.files import write_json
     from perfpred.outputs import ADVICE

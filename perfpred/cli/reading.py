@@ -14,6 +14,10 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
     return pairs
 
 
+def _mapping(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    return dict(_pairs(context, option, given))
+
+
 def _columns(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
     pairs = _pairs(context, option, given)
     return {role: [name for other, name in pairs if other == role] for role, _ in pairs}
@@ -38,7 +42,7 @@ _OPTIONS = {
         "languages",
         metavar="SPELLING=CODE",
         multiple=True,
-        callback=lambda *given: dict(_pairs(*given)),
+        callback=_mapping,
         help="What a spelling means, as in jp=ja.",
     ),
     "scale": click.option("--scale", type=float, help="100 for percentages, 1 for fractions."),
@@ -62,7 +66,7 @@ _OPTIONS = {
         "task_names",
         metavar="NAME=TASK:LANGUAGE",
         multiple=True,
-        callback=lambda *given: dict(_pairs(*given)),
+        callback=_mapping,
         help="The task and language of a harness's task; * in NAME matches anything.",
     ),
     "model_names": click.option(
@@ -70,7 +74,7 @@ _OPTIONS = {
         "model_names",
         metavar="OLD=NEW",
         multiple=True,
-        callback=lambda *given: dict(_pairs(*given)),
+        callback=_mapping,
         help="Rename a model, to join it with another or part it from one.",
     ),
     "only_model": click.option("--only-model", multiple=True, help="Read only this model."),

@@ -11,6 +11,7 @@ from perfpred.planning import arguments
 from perfpred.planning.arguments import Languages, PerLanguage
 from perfpred.planning.design import Design
 from perfpred.planning.result import NextCells
+from perfpred.planning.selection import without_names
 from perfpred.predictors import PredictorSource, open_predictor
 from perfpred.predictors.auto.explain import cell_covariance
 from perfpred.predictors.auto.gaussian import spaced
@@ -75,10 +76,13 @@ def next_cells(
 
     variances, picked = design.variances(chosen), cells.iloc[chosen]
     overall = np.sqrt(variances @ design.weights)
+    labels = dict(table.labels)
+    for given in filter(None, (targets, candidates)):
+        labels |= arguments.parse_languages(table, given, "languages")
     steps = pd.DataFrame(
         {
             "task": picked["task"],
-            "language": [table.labels[key] for key in picked["target"]],
+            "language": [labels[key] for key in picked["target"]],
             "target": picked["target"],
             "name": [Language.from_key(key).name for key in picked["target"]],
             "cost": picked["cost"],
@@ -86,9 +90,12 @@ def next_cells(
         }
     ).reset_index(drop=True)
     ends = pd.DataFrame((variances[[0, -1]] * weight).T, columns=["before", "after"])
+    pairs = list(zip(steps["task"], steps["target"], strict=True))
     return NextCells(
         summary=_summary(steps, overall, model),
-        notes=tuple(_notes(table, len(chosen), k, model)),
+        notes=tuple(_notes(table, len(chosen), k, model)) + without_names(table, pairs),
+        languages=tuple(steps["language"].unique()),
+        harness_tasks=table.harness_names(pairs),
         cells=tuple(zip(steps["task"], steps["language"], strict=True)),
         cost=float(steps["cost"].sum()),
         before=float(overall[0]),

@@ -87,6 +87,7 @@ class NextLanguages(Advice):
 
     Uncertainty is a standard deviation; `before` and `after` are its weighted root mean square
     over the targets. `new_model` says whether it is that of a model with no scores yet.
+    `harness_tasks` are the harness's own names for them, where the scores came from one.
 
     - `steps`: `language`, `name`, `cost`, and the `uncertainty` left once it and those above it
       are evaluated.
@@ -98,6 +99,7 @@ class NextLanguages(Advice):
     before: float
     after: float
     new_model: bool
+    harness_tasks: tuple[str, ...]
     steps: pd.DataFrame = field(repr=False)
     targets: pd.DataFrame = field(repr=False)
 
@@ -107,7 +109,8 @@ class NextCells(Advice):
     """The `cells` to evaluate, as pairs of task and language, the most useful first.
 
     Uncertainty is a standard deviation on 0-1, or relative to the mean where a score has no bound.
-    `before` and `after` are its weighted root mean square over the wanted cells.
+    `before` and `after` are its weighted root mean square over the wanted cells. `languages` are
+    those of the cells, and `harness_tasks` the harness's own names for the cells that one ran.
 
     - `steps`: `task`, `language`, its key `target`, `name`, `cost`, and the `uncertainty` left once
       it and those above it are evaluated.
@@ -115,6 +118,8 @@ class NextCells(Advice):
     """
 
     cells: tuple[tuple[str, str], ...]
+    languages: tuple[str, ...]
+    harness_tasks: tuple[str, ...]
     cost: float
     before: float
     after: float

@@ -14,6 +14,7 @@ from perfpred.planning.result import NextLanguages
 from perfpred.predictors import PredictorSource, open_predictor
 from perfpred.predictors.questions import only, select_runs
 from perfpred.prior import usual_targets
+from perfpred.scores import ScoreTable
 
 MOST_LANGUAGES, USUAL_TARGETS = 3000, 120
 
@@ -83,20 +84,31 @@ def next_languages(
             "uncertainty": overall[1:],
         }
     )
+    picked = [(task, key) for key in keys[chosen]]
     before, after = np.sqrt(variances[[0, -1]]) * scale
     return NextLanguages(
         summary=_summary(list(steps["language"]), overall, new_model=new_model),
-        notes=tuple(_notes(len(chosen), k, new_model=new_model)),
+        notes=tuple(_notes(len(chosen), k, new_model=new_model)) + without_names(table, picked),
         languages=tuple(steps["language"]),
         cost=float(prices[chosen].sum()),
         before=float(overall[0]),
         after=float(overall[-1]),
         new_model=new_model,
+        harness_tasks=table.harness_names(picked),
         steps=steps,
         targets=pd.DataFrame(
             {"target": wanted.values(), "weight": shares, "before": before, "after": after}
         ),
     )
+
+
+def without_names(table: ScoreTable, picked: list[tuple[str, str]]) -> tuple[str, ...]:
+    """A note on the picks that a list of harness tasks lacks, if there is such a list."""
+    lacking = [(task, key) for task, key in picked if not table.harness_names([(task, key)])]
+    if len(lacking) in (0, len(picked)):
+        return ()
+    cells = ", ".join(f"{task} in {table.labels.get(key, key)}" for task, key in lacking)
+    return (f"Not among the harness's tasks, since none of its files has them: {cells}.",)
 
 
 def _summary(languages: list[str], overall: np.ndarray, *, new_model: bool) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,7 +10,7 @@ if TYPE_CHECKING:
 
     from perfpred.evaluation import Evaluation
     from perfpred.evaluation.tuning import Tuning
-    from perfpred.planning import NextLanguages, PivotRanking, Plan
+    from perfpred.planning import NextCells, NextLanguages, PivotRanking, Plan
     from perfpred.scores import ScoreTable
 
 SUMMARY = ["protocol", "predictor", "cells", "mae", "baseline_mae", "rmse", "coverage", "width"]
@@ -108,9 +109,9 @@ def direction(table: ScoreTable) -> str:
     return "; ".join(f"{words} for {listed(names)}" for words, names in tasks.items())
 
 
-def format_advice(advice: Plan | PivotRanking | NextLanguages) -> str:
-    """The summary and notes of a plan or a choice of languages, above its tables."""
-    from perfpred.planning import PivotRanking, Plan
+def format_advice(advice: Plan | PivotRanking | NextLanguages | NextCells) -> str:
+    """The summary and notes of a plan or a choice of evaluations, above its tables."""
+    from perfpred.planning import NextCells, PivotRanking, Plan
 
     if isinstance(advice, Plan):
         others = advice.alternatives.drop(columns="mix")
@@ -122,12 +123,19 @@ def format_advice(advice: Plan | PivotRanking | NextLanguages) -> str:
         }
     elif isinstance(advice, PivotRanking):
         tables = {"Best pivots": advice.ranking.head(SHOWN), "Targets": advice.targets}
+    elif isinstance(advice, NextCells):
+        tables = {
+            "Cells to evaluate": advice.steps.drop(columns="target"),
+            "Tasks that stay most uncertain": advice.tasks.nlargest(SHOWN, "after"),
+        }
     else:
         tables = {
             "Languages to evaluate": advice.steps,
             "Targets that stay most uncertain": advice.targets.nlargest(SHOWN, "after"),
         }
     parts = [f"\n{title}\n{format_table(t, digits=3)}" for title, t in tables.items() if len(t)]
+    if names := getattr(advice, "harness_tasks", ()):
+        parts.append(f"\nThe harness's tasks, quoted for a shell\n{shlex.quote(','.join(names))}")
     return "\n".join([advice.summary, *advice.notes, *parts])
 
 

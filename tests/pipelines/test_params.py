@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from perfpred.errors import InputError
-from perfpred.planning import next_languages, plan
+from perfpred.planning import choose_next, plan
 from pipelines.params import read_params
 
 SHIPPED = Path(__file__).parents[2] / "params.yaml"
@@ -42,7 +42,7 @@ def test_the_sections_of_plan_and_next_are_the_keywords_of_their_functions(read)
     params = read(LEAST + "plan: {costs: [sw:2, no:1], caps: 500, floors: {no: 0.7}}")
     assert (params.plan.costs, params.plan.caps) == ("sw:2,no:1", 500)
     assert params.plan.floors == {"no": 0.7}
-    for section, function in [(params.plan, plan), (params.next, next_languages)]:
+    for section, function in [(params.plan, plan), (params.next, choose_next)]:
         keywords = signature(function).parameters.keys() - {"predictor"}
         assert dict(section).keys() - {"trained", "out"} == keywords
 
