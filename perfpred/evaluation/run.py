@@ -4,6 +4,8 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,9 @@ logger = logging.getLogger(__name__)
 DEFAULT_PREDICTORS = ("auto", "paper")
 STRICT = ("e2", "e2-sample", "smaller")
 """Protocols whose error is on the rows with no data in the held-out language."""
+
+SAMPLED, ENOUGH_CELLS, ENOUGH_TARGETS = ("e1", "e2"), 15_000, 400
+"""Unless they were named, these protocols stop at the fold by which this much is held out."""
 
 
 def default_protocols(table: ScoreTable) -> list[str]:
@@ -54,7 +59,8 @@ def evaluate(
 
     `test` is an official split to predict from all of `scores`; with it, only the protocols that
     are named also run. `params` holds keywords per predictor. If `model` is one of several, all
-    are learned from, and the errors are its own.
+    are learned from, and the errors are its own. On a table of very many languages, `e1` and `e2`
+    run only their first folds unless they are named.
     """
     table = read_for(scores, model).with_languages()
     if len({table.metrics[task].bounded for task in table.frame["task"].unique()}) > 1:
@@ -69,14 +75,23 @@ def evaluate(
     settings = {recipe.name: recipe.make().params for recipe in recipes}
     asked = _listed(protocols or ([] if test is not None else default_protocols(table)))
     splits = {protocol: split(table, protocol, seed=seed) for protocol in asked}
+    models = singled_out(table, model)
 
-    parts, skipped = [], []
+    folds, shortened, skipped = {}, {}, []
     for protocol, found in splits.items():
         skipped += [(protocol, table.labels[key], why) for key, why in found.skipped.items()]
         if not found.folds:
             skipped.append((protocol, "", "the table is too small"))
             continue
-        parts += [_cross_validate(table, r, protocol, found.folds, coverage) for r in recipes]
+        sampled = protocol in SAMPLED and not protocols and not models
+        folds[protocol] = _enough(table, found.folds) if sampled else found.folds
+        if len(folds[protocol]) < len(found.folds):
+            shortened[protocol] = f"{len(folds[protocol])} of {len(found.folds)}"
+            logger.info(
+                "%s runs %s folds, enough to measure its error. --protocol %s runs them all.",
+                *(protocol, shortened[protocol], protocol),
+            )
+    parts = _cross_validate(table, recipes, folds, coverage)
     signature = {
         "data": table.hash,
         "profile": profile.name,
@@ -89,13 +104,15 @@ def evaluate(
         "seed": seed,
         "version": __version__,
     }
+    if shortened:
+        signature["folds_run"] = shortened
     if test is not None:
         held_out = read_scores(test).with_languages()
         joined, fold = _join(table, held_out)
-        parts += [_cross_validate(joined, r, TEST, [fold], coverage) for r in recipes]
+        parts += _cross_validate(joined, recipes, {TEST: [fold]}, coverage)
         signature["test"] = held_out.hash
         table = replace(table, labels=joined.labels)
-    if models := singled_out(table, model):
+    if models:
         logger.info("The errors are those on the scores of %s.", ", ".join(models))
         signature["models"] = models
         parts, missed = _of_models(parts, models)
@@ -178,26 +195,69 @@ def _join(table: ScoreTable, test: ScoreTable) -> tuple[ScoreTable, Fold]:
     return joined, Fold(np.arange(len(table), len(frame)), np.flatnonzero(repeated))
 
 
+def _enough(table: ScoreTable, folds: Sequence[Fold]) -> Sequence[Fold]:
+    """The first folds, which are a random sample of the cells or languages."""
+    target, cells = pd.factorize(table.frame["target"])[0], 0
+    reached = np.zeros(len(table.targets), bool)
+    for count, fold in enumerate(folds, 1):
+        cells += len(fold.test)
+        reached[target[fold.test]] = True
+        if cells >= ENOUGH_CELLS and reached.sum() >= ENOUGH_TARGETS:
+            return folds[:count]
+    return folds
+
+
 def _cross_validate(
-    table: ScoreTable, recipe: _Recipe, protocol: str, folds: Sequence[Fold], coverage: float
-) -> pd.DataFrame:
-    name = TEST if protocol == TEST else parse_protocol(protocol)[0]
-    predictor = recipe.make()
-    level = coverage if predictor.calibrates_itself else None
-    one_at_a_time = name == "e1" and len(folds) == len(table)
-    quick = one_at_a_time and len(table) > SMALL_TABLE
-    if quick and (answers := predictor.leave_one_out(table, coverage=level)) is not None:
-        rows = pd.concat([table.frame[[*CELL, "score"]], answers], axis=1).assign(held_out=True)
-    else:
-        work = partial(_predict_fold, table, recipe, level, name.startswith("e2"))
-        found = run_all(work, folds, f"{recipe.name} under {protocol}")
+    table: ScoreTable,
+    recipes: Sequence[_Recipe],
+    folds: Mapping[str, Sequence[Fold]],
+    coverage: float,
+) -> list[pd.DataFrame]:
+    """The rows of each protocol and predictor. Their folds share one queue, so no core waits."""
+    validations = [
+        _Validation(table, recipe, protocol, some, coverage)
+        for protocol, some in folds.items()
+        for recipe in recipes
+    ]
+    jobs = [job for validation in validations for job in validation.jobs]
+    done = iter(run_all(call, jobs, "Folds"))
+    return [each.rows(list(islice(done, len(each.jobs)))) for each in validations]
+
+
+class _Validation:
+    """One predictor under one protocol: a job per fold, or none if it has a quicker way."""
+
+    def __init__(
+        self,
+        table: ScoreTable,
+        recipe: _Recipe,
+        protocol: str,
+        folds: Sequence[Fold],
+        coverage: float,
+    ) -> None:
+        self._labels = {"predictor": recipe.name, "protocol": protocol}
+        self._name = TEST if protocol == TEST else parse_protocol(protocol)[0]
+        self._one_at_a_time = self._name == "e1" and len(folds) == len(table)
+        self._found: list[pd.DataFrame] = []
+        predictor = recipe.make()
+        level = coverage if predictor.calibrates_itself else None
+        quick = self._one_at_a_time and len(table) > SMALL_TABLE
+        if quick and (answers := predictor.leave_one_out(table, coverage=level)) is not None:
+            rows = pd.concat([table.frame[[*CELL, "score"]], answers], axis=1)
+            self._found, folds = [rows.assign(held_out=True)], []
+        work = partial(_predict_fold, table, recipe, level, self._name.startswith("e2"))
+        self.jobs = [partial(work, fold) for fold in folds]
+
+    def rows(self, done: list[pd.DataFrame]) -> pd.DataFrame:
+        """The rows of an `Evaluation`, from the results of the `jobs`."""
+        found = self._found or done
         rows = pd.concat(found, keys=range(len(found)), names=["fold"]).reset_index("fold")
-    if one_at_a_time:
-        rows["fold"] = 0  # Pairs for the relative evaluation come from one fold.
-    scored = rows["held_out"].to_numpy()
-    if name in STRICT:
-        scored = scored & ~has_own_data(rows)
-    return rows.assign(predictor=recipe.name, protocol=protocol, scored=scored)
+        if self._one_at_a_time:
+            rows["fold"] = 0  # Pairs for the relative evaluation come from one fold.
+        scored = rows["held_out"].to_numpy()
+        if self._name in STRICT:
+            scored = scored & ~has_own_data(rows)
+        return rows.assign(**self._labels, scored=scored)
 
 
 def _predict_fold(
@@ -214,7 +274,7 @@ def _predict_fold(
 
     parts = [answer(test, coverage, True)]
     if with_rivals:
-        rivals = train.frame.merge(test[RUN].drop_duplicates())
+        rivals = train.frame[[*CELL, "score"]].merge(test[RUN].drop_duplicates())
         rivals = rivals.sample(frac=1, random_state=recipe.seed).groupby(RUN).head(2)
         parts += [answer(rivals, None, False)] if len(rivals) else []
     means = train.frame.groupby("target")["score"].mean()

@@ -84,3 +84,17 @@ def test_one_row_is_asked_only_about_new_languages():
 def test_one_row_trained_on_all_its_languages_is_still_evaluated():
     row = pd.DataFrame({"mix": "en:9,de:5,sw:1", "target": ["en", "de", "sw"], "score": 0.5})
     assert list(evaluate(row, predictors="mean").results["protocol"]) == ["e1"]
+
+
+def test_default_protocols_stop_at_enough_cells_and_named_ones_do_not(monkeypatch, caplog):
+    monkeypatch.setattr("perfpred.evaluation.run.ENOUGH_CELLS", 3000)
+    monkeypatch.setattr("perfpred.evaluation.run.ENOUGH_TARGETS", 100)
+    with caplog.at_level("INFO", "perfpred"):
+        short = evaluate("sib200/xlmr-pivots", predictors="mean")
+    whole = evaluate(short.table, predictors="mean", protocols=short.signature["protocols"])
+    # Two folds of cells are enough cells, and eight of languages enough languages.
+    assert short.signature["folds_run"] == {"e1": "2 of 5", "e2": "8 of 15"}
+    assert "--protocol e2 runs them all" in caplog.text
+    assert "folds_run" not in whole.signature
+    assert whole.predictions["protocol"].value_counts()[["e1", "e2"]].tolist() == [8200, 8200]
+    assert len(short.predictions.merge(whole.predictions)) == len(short.predictions)
