@@ -7,7 +7,6 @@ from contextvars import ContextVar
 from functools import partial
 from typing import TypeVar
 
-from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from perfpred.errors import PerfpredError
@@ -29,6 +28,8 @@ def run_all(work: Callable[[T], R], items: Sequence[T], description: str) -> lis
     """
     if _in_job.get():
         return [work(item) for item in items]
+    from joblib import Parallel, delayed
+
     with threadpool_limits(1):
         jobs = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
         # Dask would keep a large argument on one worker only, and lose it with that worker.
@@ -50,6 +51,8 @@ def cluster(address: str | None) -> Iterator[None]:
     if not address:
         yield
         return
+    from joblib import parallel_config
+
     try:
         from distributed import Client
     except ImportError:

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from perfpred.report.console import refusals, show_notes
+from perfpred.startup import collect_garbage_rarely
 from perfpred.version import __version__
 
 COMMANDS = [
@@ -61,6 +62,7 @@ def main(context: click.Context, quiet: bool, scheduler: str | None) -> None:
     """Predict how a multilingual model scores where it was never tested."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe cannot hold most names.
         sys.stdout.reconfigure(encoding="utf-8")
+    collect_garbage_rarely()
     show_notes(quiet=quiet)
     if scheduler:
         from perfpred.parallel import cluster
