@@ -146,7 +146,8 @@ def _languages(
         frame["target"].map({key: _code(key) for key in table.targets}), sort=True
     )
     mix, mixes = pd.factorize(frame["mix"])
-    uses = np.array([[code in pivots for code in codes] for pivots in map(_pivot_codes, mixes)])
+    listed = codes.tolist()
+    uses = np.array([[code in pivots for code in listed] for pivots in map(_pivot_codes, mixes)])
     uses &= strict
 
     reasons = {}

@@ -44,12 +44,20 @@ def language_facts(keys: Sequence[str]) -> pd.DataFrame:
 
 def family_similarity(a: Sequence[str], b: Sequence[str]) -> np.ndarray:
     """The cosine of family memberships: 1 on the same branch, 0 for unrelated languages."""
-    paths = _atlas()["lineage"][_rows([*a, *b])]
-    families, columns = np.unique(paths, return_inverse=True)
-    members = np.zeros((len(paths), len(families)))
-    np.put_along_axis(members, columns.reshape(paths.shape), 1, axis=1)
-    members = members[:, families >= 0]
-    return _cosine(members[: len(a)], members[len(a) :])
+    paths = [_atlas()["lineage"][_rows(keys)] for keys in (a, b)]
+    has = np.zeros((2, len(_atlas()["families"]) + 1), bool)
+    has[0, paths[0]] = has[1, paths[1]] = True
+    # A family that one side lacks only lengthens a vector. It joins the padding in column 0.
+    shared = np.r_[has[0, :-1] & has[1, :-1], False]
+    columns = shared.cumsum() * shared
+
+    def members(lineages: np.ndarray) -> np.ndarray:
+        found = np.zeros((len(lineages), shared.sum() + 1), np.float32)
+        np.put_along_axis(found, columns[lineages], 1, axis=1)
+        return found[:, 1:]
+
+    one, other = map(members, paths)
+    return _normalised(one @ other.T, *((lineages >= 0).sum(axis=1) for lineages in paths))
 
 
 def geographic_distance(a: Sequence[str], b: Sequence[str]) -> np.ndarray:
@@ -79,9 +87,15 @@ def on_sphere(degrees: np.ndarray) -> np.ndarray:
 
 
 def _cosine(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(np.outer(np.square(one).sum(axis=1), np.square(other).sum(axis=1)))
+    return _normalised(one @ other.T, np.square(one).sum(axis=1), np.square(other).sum(axis=1))
+
+
+def _normalised(products: np.ndarray, *squared_lengths: np.ndarray) -> np.ndarray:
+    """Cosines from inner products; NaN for a vector of no length."""
+    lengths = np.outer(*(np.where(squared > 0, squared, np.nan) for squared in squared_lengths))
+    np.divide(products, np.sqrt(lengths, out=lengths), out=lengths)
     # Rounded, so that a language is at a distance of exactly 0 from itself.
-    return np.round(one @ other.T / np.where(lengths > 0, lengths, np.nan), 12)
+    return lengths.round(12, out=lengths)
 
 
 def _bits(name: str, keys: Sequence[str]) -> np.ndarray:

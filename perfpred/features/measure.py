@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -61,11 +61,13 @@ class Measure:
         return positions
 
 
+@cache
 def code_of(key: str) -> str:
     """The ISO 639-3 code of a key."""
     return key.partition("_")[0]
 
 
+@cache
 def plain_key(key: str) -> str:
     """A key without its variety."""
     return "_".join(key.split("_")[:2])

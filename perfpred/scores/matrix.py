@@ -192,7 +192,11 @@ class ScoreMatrices(list[ScoreMatrix]):
             yield self._by_key.get(key), rows
 
     def _groups(self, cells: pd.DataFrame) -> list[tuple[object, Positions]]:
-        return sorted(cells.groupby(self._columns).indices.items())
+        names = [cells[column].unique() for column in self._columns]
+        if all(len(distinct) == 1 for distinct in names):  # The usual case, and far quicker.
+            return [(tuple(distinct[0] for distinct in names), np.arange(len(cells)))]
+        groups = cells.groupby(self._columns).indices.items()
+        return sorted((key if isinstance(key, tuple) else (key,), rows) for key, rows in groups)
 
 
 def amounts(mixes: Sequence[str], pivots: Sequence[str] | None = None) -> pd.DataFrame:
@@ -204,7 +208,8 @@ def amounts(mixes: Sequence[str], pivots: Sequence[str] | None = None) -> pd.Dat
     places = defaultdict(lambda: -1, {pivot: place for place, pivot in enumerate(columns)})
     rows = np.repeat(np.arange(len(sizes)), [len(mix) for mix in sizes])
     values = np.zeros((len(sizes), len(columns) + 1))
-    values[rows, list(map(places.__getitem__, used))] = list(chain(*map(dict.values, sizes)))
+    where = np.fromiter(map(places.__getitem__, used), np.intp, len(used))
+    values[rows, where] = np.fromiter(chain.from_iterable(map(dict.values, sizes)), float)
     return pd.DataFrame(values[:, :-1], columns=pd.Index(columns, dtype=object))
 
 

@@ -44,12 +44,17 @@ def invert(covariance: Floats, noise: Floats | float) -> Floats:
     """The precision, given the noise of all points or of each."""
     from scipy.linalg import lapack
 
-    noisy = covariance + np.diag(np.broadcast_to(noise, len(covariance)))
-    factor, failed = lapack.dpotrf(noisy, lower=True)
+    diagonal = np.diag_indices(len(covariance))
+    noisy = np.array(covariance, float)
+    noisy[diagonal] += noise
+    # The transpose is the same matrix, in the order that LAPACK reads fastest.
+    factor, failed = lapack.dpotrf(noisy.T, lower=True)
     if failed:
         return np.linalg.pinv(noisy, hermitian=True)
-    lower, _ = lapack.dpotri(factor, lower=True)
-    return lower + lower.T - np.diag(np.diag(lower))
+    lower, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
+    precision = np.add(lower, lower.T, out=noisy)
+    precision[diagonal] /= 2
+    return precision
 
 
 def posterior_variance(prior: Floats | float, cross: Floats, precision: Floats) -> Floats:
