@@ -27,7 +27,8 @@ from perfpred.report.text import format_evaluation
     multiple=True,
     help="e1, mixes, pivots, e2, e2-loose or e2-sample, with :FOLDS or :all if you like; "
     "smaller or smaller:K, where only the K largest languages are known; "
-    "language-known:K or model-known:K. Repeatable.",
+    "language-known:K or model-known:K; on several tasks, task, task-language or task-begun:K. "
+    "Repeatable.",
 )
 @click.option("--test", metavar="SCORES", help="An official split to predict.")
 @click.option(

@@ -157,20 +157,27 @@ def kinds_of(matrix: ScoreMatrix, cells: pd.DataFrame, profile: Profile) -> npt.
 
 def possible_kinds(matrix: ScoreMatrix, profile: Profile) -> list[Kind]:
     """The kinds that a query about this matrix's own models can have."""
-    (of_runs, of_targets), tasks = matrix.counts, matrix.tasks
-    languages = set(without_variety(matrix.table.targets))
+    of_runs, of_targets = matrix.counts
     possible = {
         Kind.MEASURED: True,
         Kind.MISSING_CELL: not matrix.known.all(),
         Kind.PARTLY_RUN: (thin(of_runs) & ~begun(matrix)).any(),
-        Kind.BEGUN_TASK: begun(matrix).any(),
-        Kind.NEW_TASK: tasks and len(tasks.models) > len(matrix.runs),
-        Kind.NEW_TO_TASK: tasks and len(tasks.by_language) > len(languages),
         Kind.NEW_MIX: matrix.run_column == "mix" and matrix.table.kind == "mixes",
         Kind.NEW_PIVOT: matrix.run_column == "mix",
         Kind.FEW_SCORES: thin(of_targets).any(),
         Kind.NEW_LANGUAGE: True,
         Kind.TEXTLESS: textless(matrix, [UNDETERMINED], profile).item(),
+    }
+    return [kind for kind, occurs in possible.items() if occurs] + kinds_across(matrix)
+
+
+def kinds_across(matrix: ScoreMatrix) -> list[Kind]:
+    """The kinds of this matrix's gaps that other tasks and models fill."""
+    tasks, languages = matrix.tasks, set(without_variety(matrix.table.targets))
+    possible = {
+        Kind.BEGUN_TASK: begun(matrix).any(),
+        Kind.NEW_TASK: tasks and len(tasks.models) > len(matrix.runs),
+        Kind.NEW_TO_TASK: tasks and len(tasks.by_language) > len(languages),
     }
     return [kind for kind, occurs in possible.items() if occurs]
 

@@ -32,6 +32,9 @@ QUESTIONS = {
     "pivots": "new pivots",
     "e2": "new languages",
     "smaller": "smaller languages",
+    "task": "new tasks",
+    "task-language": "languages from other tasks",
+    "task-begun": "begun tasks",
     "test": "test file",
 }
 

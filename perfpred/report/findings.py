@@ -71,7 +71,9 @@ def gather(
     )
 
     notes = []
-    runs = len(select_runs(table, subject, None))
+    runs = len(scored := select_runs(table, subject, None))
+    if len(table.mixes) == 1:
+        runs = scored["model"].nunique() * table.frame["task"].nunique()
     shown = len(listed[["model", "task"]].drop_duplicates())
     if shown < runs:
         notes.append(

@@ -51,7 +51,11 @@ def list_scores(
     others = sorted(names.keys() - targets.keys(), key=lambda key: (names[key], key))
     labels = {**targets, **{key: table.labels[key] for key in others}}
     asked = read_queries(tabulate_questions(table, "en", mix=mix, model=model, task=None))
-    runs = align(table, asked.cells)[RUN].head(max(MOST_CELLS // len(labels), 1))
+    runs = align(table, asked.cells)[RUN]
+    if len(table.mixes) == 1:
+        models = runs[["model", "mix"]].drop_duplicates()
+        runs = models.merge(runs[["task"]].drop_duplicates(), how="cross")[RUN]
+    runs = runs.head(max(MOST_CELLS // len(labels), 1))
     cells = runs.merge(pd.DataFrame({"target": list(labels)}), how="cross")
     cells = cells.merge(table.frame[[*CELL, "score"]], how="left")
     measured = cells["score"].notna()

@@ -99,7 +99,7 @@ def _render(findings: Findings) -> str:
         found=findings,
         table=table,
         signature=findings.evaluation.signature,
-        situations=(SMALLER, KNOWN, NEW),
+        situations=dict.fromkeys([SMALLER, KNOWN, NEW, *(t.languages for t in findings.trust)]),
         unit=" points" if scale == 100 else "",
         direction=direction(table),
         one_scale=all(metric.scale == scale for metric in table.metrics.values()),

@@ -9,8 +9,10 @@ from scipy import special
 
 from perfpred.evaluation import Evaluation
 from perfpred.evaluation.result import BASELINE
+from perfpred.predictors.basis import Kind, kinds_across
 from perfpred.report.plot_data import common_scale
 from perfpred.scores import RUN, ScoreTable
+from perfpred.scores.matrix import ScoreMatrices
 
 RIVAL = "additive"
 """What a careful person would do in a spreadsheet: the language's mean plus the run's offset."""
@@ -18,13 +20,23 @@ RIVAL = "additive"
 CONFIDENCE = 0.975
 KNOWN, NEW = "Languages that have scores", "Languages with no score"
 SMALLER = "Smaller languages, when only the largest have scores"
+ACROSS = "Gaps that other tasks and models fill"
 SITUATIONS = {
     "smaller": (SMALLER, "a smaller language's score"),
     "e1:5": (KNOWN, "a missing score"),
     "mixes:5": (KNOWN, "the score of a new mix"),
     "e2:10": (NEW, "a new language's score"),
+    "task:5": (ACROSS, "a task that the model never ran"),
+    "task-language:3": (ACROSS, "a language that only other tasks have"),
+    "task-begun": (ACROSS, "the rest of a task begun in seven large languages"),
 }
 """Each protocol of a report, with whom it speaks for and what it predicts."""
+
+ACROSS_PROTOCOLS = {
+    Kind.NEW_TASK: "task:5",
+    Kind.NEW_TO_TASK: "task-language:3",
+    Kind.BEGUN_TASK: "task-begun",
+}
 
 Grade = Literal["far better", "better", "unproven", "no better"]
 
@@ -51,11 +63,16 @@ class Trust:
 
 
 def protocols_for(table: ScoreTable) -> list[str]:
-    """Protocols for smaller languages, known ones (unless each has a single score) and new ones."""
+    """Protocols for smaller languages, known ones (unless each has a single score) and new ones.
+
+    Those across tasks follow, for each kind of gap that the table has.
+    """
     known = ["e1:5"] if len(table.frame[RUN].drop_duplicates()) > 1 else []
     if table.kind == "mixes" and len(table.mixes) > 1:
         known = ["mixes:5"]
-    return ["smaller", *known, "e2:10"]
+    gaps = {kind for matrix in ScoreMatrices(table) for kind in kinds_across(matrix)}
+    across = [protocol for kind, protocol in ACROSS_PROTOCOLS.items() if kind in gaps]
+    return ["smaller", *known, "e2:10", *across]
 
 
 def judge(evaluation: Evaluation, predictor: str) -> list[Trust]:

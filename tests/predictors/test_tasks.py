@@ -181,3 +181,45 @@ def test_next_cells_takes_a_models_scores_as_known(scores):
 def test_next_cells_refuses(table, options, message):
     with pytest.raises(InputError, match=message):
         next_cells(table, **options)
+
+
+def test_a_sparse_table_is_estimated_by_its_effects(monkeypatch):
+    monkeypatch.setattr("perfpred.scores.matrix.SPARSE_CELLS", 1000)
+    monkeypatch.setattr("perfpred.scores.matrix.SPARSE_SHARE", 0.5)
+    rng, languages = np.random.default_rng(0), np.array(LARGE + SMALL)
+    model, target = np.arange(300).repeat(4), rng.random((300, 21)).argsort()[:, :4].ravel()
+    score = rng.uniform(0.2, 0.5, 300)[model] + rng.uniform(0, 0.3, 21)[target]
+    cells = {"model": [f"m{number}" for number in model], "task": "t", "target": languages[target]}
+    scores = pd.DataFrame({**cells, "score": score + rng.normal(0, 0.02, len(score))})
+    found = hide(scores, "index % 8 == 0")
+    assert found["error"].mean() < 0.025
+    assert 0.8 < found["inside"].mean() < 0.98
+
+
+def test_a_model_is_judged_by_its_own_profile(scores):
+    two = scores.query("task == 'read' and model < 'm02' and target != 'yo'")
+    trained = perfpred.predictors.open_predictor(two.replace({"m00": "xlmr", "m01": "mbert"}))
+    basis = trained.predict("yo").set_index("model")["basis"]
+    assert basis.str.contains("outside pre-training").to_dict() == {"mbert": False, "xlmr": True}
+
+
+@pytest.mark.slow
+def test_a_report_fills_in_and_judges_a_task_that_a_model_never_ran(scores, tmp_path):
+    some = scores.query(
+        "task != 'wer' and model < 'm06' and target not in ['ne', 'my', 'zu', 'wo']"
+    )
+    perfpred.write_report(some.query("model != 'm03' or task != 'read'"), tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "A prediction of a task that the model never ran" in page
+    assert "new task" in page
+
+
+def test_guides_do_not_settle_a_direction_that_is_not_known(scores):
+    inside = []
+    for _, own in scores[scores["model"].isin(["m03", "m06", "m09"])].groupby("model"):
+        own = own.assign(metric=own["metric"].mask(own["task"] == "reason", "house metric"))
+        found = hide(own, "task == 'reason' and target in @SMALL")
+        known = own.query("task == 'reason' and target in @LARGE")["score"].mean()
+        assert found["lower"].mean() < known - 0.2 < known + 0.2 < found["upper"].mean()
+        inside.append(found["inside"].mean())
+    assert np.mean(inside) > 0.75

@@ -1,4 +1,4 @@
-"""Answer where a model lacks the task and the task lacks the language (equation 20)."""
+"""Answer where a model lacks the task and the task lacks the language (equation 21)."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Predict whole rows of one task from the same rows of others (method.md, equations 18 and 19).
+"""Predict whole rows of one task from the same rows of others (method.md, equations 19 and 20).
 
 The rows, or points, are models or languages. Two points are alike as far as they score alike in the
 other tasks, the guides. What that leaves of a cell is regressed on what it leaves of the guides'

@@ -1,4 +1,4 @@
-"""Let a model's other tasks move what the prior expects of one of its runs (equation 21).
+"""Let a model's other tasks move what the prior expects of one of its runs (equation 22).
 
 The prior is put to each guide as it is to the run: given about the same languages, and asked the
 rest. Where a guide turned out better than expected the run tends to as well, and the two are joined
@@ -6,7 +6,7 @@ through their normal scores (a Gaussian copula). No other model is needed, and n
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,9 @@ FEWEST_LANGUAGES = 5
 
 GRID = (np.arange(64) + 0.5) / 64
 """The levels among whose quantiles a guide's score is placed."""
+
+DRAWS = (np.arange(1024) + 0.5) / 1024
+"""The levels that stand for a distribution, so that those of both directions can be mixed."""
 
 GAIN, PRIOR_WEIGHT, EXPLAINED = 1.1, 0.4, 0.4
 """How much of the guides' surprise carries over, what no surprise counts for beside their weights,
@@ -74,25 +77,26 @@ class Run:
         return float(a @ b / np.sqrt((a @ a) * (b @ b) + 1e-12))
 
     @property
-    def sign(self) -> float:
-        """1 if higher is better and -1 if lower is. If that is not known, the trend hints at it."""
-        return (
-            self.trend if self.matrix.metric.higher_is_better is None else self.matrix.metric.sign
-        )
+    def sign(self) -> int:
+        """1 if higher is better and -1 if lower is. If that is not known, the trend decides."""
+        metric = self.matrix.metric
+        return (1 if self.trend >= 0 else -1) if metric.higher_is_better is None else metric.sign
 
     def of_mix(self, keys: Sequence[str]) -> Floats:
         """What its mix gives each language."""
         return of_mixes([self.matrix.mixes[self.row]], keys)[0]
 
-    def extrapolate(self, given: Mask | slice = slice(None)) -> Extrapolation:
-        """The prior, given some of its scores."""
-        keys, about = self.keys[given].tolist(), (self.prior, self.profile, self.matrix.metric)
+    def extrapolate(self, sign: int | None, given: Mask | slice = slice(None)) -> Extrapolation:
+        """The prior, given some of its scores and which way is better, or with both ways open."""
+        keys = self.keys[given].tolist()
+        metric = replace(self.matrix.metric, higher_is_better=None if sign is None else sign > 0)
+        about = self.prior, self.profile, metric
         return Extrapolation(*about, keys, self.of_mix(keys), self.scores[given])
 
     def spread(self, given: Mask | slice = slice(None)) -> float:
         """The deviation of some scores, as a share of their height over chance."""
         metric, scores = self.matrix.metric, self.scores[given]
-        orient = Orientation.of(metric, scores, 1 if self.sign >= 0 else -1)
+        orient = Orientation.of(metric, scores, self.sign)
         chance = float(orient(np.array(metric.chance))) if metric.chance else 0
         span = max(np.quantile(orient(scores), 0.8) - chance, LEAST_SPAN)
         return orient(scores).std() / span + LEAST_SPREAD
@@ -102,9 +106,12 @@ class Guided:
     """The prior given a run's scores and those of other runs, the `guides`."""
 
     def __init__(self, run: Run, guides: Sequence[Run]) -> None:
-        self._run, self._extrapolation = run, run.extrapolate()
         found = (_Surprises(run, guide) for guide in guides if len(guide.keys) >= FEWEST_LANGUAGES)
         self._guides = sorted((g for g in found if g.weight), key=lambda g: -g.weight)[:MOST_GUIDES]
+        signs: list[int | None] = [run.sign]
+        if run.matrix.metric.higher_is_better is None:
+            signs = [1, -1] if self._guides else [None]
+        self._run, self._ways = run, [(sign or 0, run.extrapolate(sign)) for sign in signs]
 
     @property
     def has_guides(self) -> bool:
@@ -115,13 +122,15 @@ class Guided:
         """A row per language of its quantiles at these levels."""
         from scipy.special import ndtr, ndtri
 
-        if self._guides:
-            surprises, weights = np.stack([guide.at(keys) for guide in self._guides], axis=1)
-            total = weights.sum(axis=0) + PRIOR_WEIGHT
-            mean = GAIN * self._run.sign * (weights * surprises).sum(axis=0) / total
-            std = np.sqrt(1 - EXPLAINED * self._run.sign**2 * (1 - PRIOR_WEIGHT / total))
-            levels = ndtr(mean[:, None] + std[:, None] * ndtri(levels))
-        return self._extrapolation.quantiles(keys, self._run.of_mix(keys), levels)
+        of_mix = self._run.of_mix(keys)
+        if not self._guides:
+            return self._ways[0][1].quantiles(keys, of_mix, levels)
+        surprises, weights = np.stack([guide.at(keys) for guide in self._guides], axis=1)
+        total = weights.sum(axis=0)[:, None] + PRIOR_WEIGHT
+        mean = GAIN * (weights * surprises).sum(axis=0)[:, None] / total
+        spread = np.sqrt(1 - EXPLAINED * (1 - PRIOR_WEIGHT / total)) * ndtri(DRAWS)
+        draws = [way.quantiles(keys, of_mix, ndtr(s * mean + spread)) for s, way in self._ways]
+        return np.sort(np.hstack(draws))[:, (levels * len(DRAWS) * len(draws)).astype(int)]
 
 
 class _Surprises:
@@ -132,7 +141,7 @@ class _Surprises:
         self.weight = 0.0
         if not self._given.all():
             low, high = sorted([run.spread(), guide.spread(self._given)])
-            self.weight = max(guide.trend * np.sign(guide.sign), 0) * (low / high) ** SPREAD_POWER
+            self.weight = max(guide.trend * guide.sign, 0) * (low / high) ** SPREAD_POWER
 
     def at(self, keys: Sequence[str]) -> Floats:
         """A row of normal scores for these languages, and one of their weights."""
@@ -147,7 +156,7 @@ class _Surprises:
 
     @cached_property
     def _extrapolation(self) -> Extrapolation:
-        return self._guide.extrapolate(self._given)
+        return self._guide.extrapolate(self._guide.sign, self._given)
 
     @cached_property
     def _process(self) -> tuple[list[str], Floats]:
@@ -164,7 +173,7 @@ class _Surprises:
         keys, scores = self._guide.keys[places].tolist(), self._guide.scores[places, None]
         expected = self._extrapolation.quantiles(keys, self._guide.of_mix(keys), GRID)
         below = ((expected < scores).sum(axis=1) + (expected <= scores).sum(axis=1)) / 2
-        return np.sign(self._guide.sign) * ndtri((below + 0.5) / (len(GRID) + 1))
+        return self._guide.sign * ndtri((below + 0.5) / (len(GRID) + 1))
 
     def _kernel(self, a: Sequence[str], b: Sequence[str]) -> Floats:
         family, *others = language_similarities(a, b)

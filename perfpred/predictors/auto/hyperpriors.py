@@ -85,7 +85,7 @@ class Hyperpriors:
     other_scripts: float = 0.1
     """What a known language in another script counts for there."""
 
-    # Other tasks as guides (equation 19). Variances are shares of that between the points.
+    # Other tasks as guides (equations 19 and 20). Variances are shares of that between the points.
     guide_variance: float = 0.3
     """Of the slopes on all the guides' means together, and again on the rest of their scores."""
     bend_variance: float = 0.5
