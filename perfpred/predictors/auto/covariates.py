@@ -44,13 +44,14 @@ class MixEffects:
     damping: Floats
 
     @classmethod
-    def fit(cls, data: TrainingData, values: Floats) -> "MixEffects":
+    def fit(cls, data: TrainingData) -> "MixEffects":
         """From the matrix's linked scores, with a free level per target."""
         if data.matrix.amounts.empty:
             return cls(np.zeros(len(COVARIATES)), np.zeros(OWN))
-        some = spaced(len(values), MOST_RUNS)
+        some = spaced(len(data.matrix.runs), MOST_RUNS)
+        values = data.link(data.matrix.scores[some])
         x = covariates(data, data.matrix.amounts.iloc[some], list(data.matrix.targets))
-        known, y, own = ~np.isnan(values[some]), np.nan_to_num(values[some]), x[..., :OWN]
+        known, y, own = ~np.isnan(values), np.nan_to_num(values), x[..., :OWN]
         damping: Floats = np.zeros(OWN)
         for turn in range(1, ROUNDS + 1):
             factor = _attenuation(x, damping) * known

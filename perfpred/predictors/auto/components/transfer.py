@@ -49,18 +49,24 @@ class Transfer(Component):
     @one_thread()
     def fit(cls, data: TrainingData) -> Self:
         space, data = cls.spaces(data, [])[0], data.dense
-        matrix, values = data.matrix, data.link(data.matrix.scores)
-        effects = MixEffects.fit(data, values)
-        gain, factor = effects.predict(data, matrix.amounts, list(matrix.targets))
-        weights = np.where(matrix.known, factor, 0)
-        levels = np.nansum(weights * (values - gain), axis=0) / (weights**2).sum(axis=0)
-        residuals = np.nan_to_num(values - gain - factor * levels)
+        matrix, (rows, columns) = data.matrix, data.matrix.places
+        effects = MixEffects.fit(data)
+        gain, factor = (
+            each[rows, columns]
+            for each in effects.predict(data, matrix.amounts, list(matrix.targets))
+        )
+        values = data.link(matrix.scores[rows, columns]) - gain
+        levels = np.bincount(columns, factor * values) / np.bincount(columns, factor**2)
+        weighted = factor * (values - factor * levels[columns])
         # A gap, or a cell that own data has attenuated, says little: it leans on its run's mean.
-        means = (weights * residuals).sum(axis=1) / ((weights**2).sum(axis=1) + RUN_SHRINKAGE)
-        interactions = weights**2 * residuals / factor + (1 - weights**2) * means[:, None]
+        means = np.bincount(rows, weighted) / (np.bincount(rows, factor**2) + RUN_SHRINKAGE)
+        interactions = np.repeat(means[:, None], len(levels), axis=1)
+        interactions[rows, columns] += weighted - factor**2 * means[rows]
 
         used, outputs = spaced(len(levels), MOST_LANGUAGES), (_soften(levels), interactions.T)
-        processes = [LanguageProcess.fit(space, y[used]) for y in outputs]
+        processes = [
+            LanguageProcess.fit(space, y if len(used) == len(y) else y[used]) for y in outputs
+        ]
         return cls(effects, levels, interactions, *processes)
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
