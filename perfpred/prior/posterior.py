@@ -109,7 +109,8 @@ class Posterior:
     def __init__(
         self, curves: Curves, known: Languages, scores: Floats, *, chance: float | None = None
     ) -> None:
-        self._known, self._top = known, max(float(np.quantile(scores, TOP)), LEAST_TOP)
+        top = float(np.quantile(scores, TOP))
+        self._known, self._top = known, max(top, LEAST_TOP)
         self._centre, self._chance = known.loadings.mean(axis=0), chance
         chances = curves.chance if chance is None else np.full(len(curves.chance), chance)
         spans = np.maximum(1 - chances / self._top, LEAST_SPAN)[:, None]
@@ -143,7 +144,7 @@ class Posterior:
 
         self._parameters, self._floors = (
             curves.parameters[curve].astype(float),
-            chances[curve, None],
+            np.minimum(chances[curve, None], top),
         )
         self._spans, self._tops, self._scales = spans[curve], tops[curve], scales[curve]
         self._shift, self._stretch = shift[both][:, None], stretch[both][:, None]
@@ -196,9 +197,8 @@ class Posterior:
         gains = scales * self._amplitudes
         means = self._shift + (1 + self._stretch) * falls + gains * (self._alpha @ cross.T)
         bases = np.stack([np.ones_like(falls), falls]) - gains * (self._basis_alpha @ cross.T)
-        floors = np.minimum(self._floors, self._top)
         whitened = np.einsum("cji,jcq->icq", self._basis_root, bases)
-        return _Terms(np.clip(self._top * means, floors, 1), scales, cross, whitened)
+        return _Terms(np.clip(self._top * means, self._floors, 1), scales, cross, whitened)
 
     def _kernel(self, a: Languages, b: Languages) -> Floats:
         family, *others = language_similarities(a.keys.tolist(), b.keys.tolist())

@@ -223,3 +223,10 @@ def test_guides_do_not_settle_a_direction_that_is_not_known(scores):
         assert found["lower"].mean() < known - 0.2 < known + 0.2 < found["upper"].mean()
         inside.append(found["inside"].mean())
     assert np.mean(inside) > 0.75
+
+
+def test_a_run_that_scores_nothing_is_not_lifted_to_chance():
+    trained = perfpred.predictors.open_predictor(pd.DataFrame({"target": LARGE, "score": 0.0}))
+    found = trained.predict("sw,yo")
+    assert (found["lower"] == 0).all()
+    assert found["predicted"].max() < 0.005
