@@ -60,6 +60,7 @@ def rank(
       options where the table does not know it.
     - `fill`: predict the scores that some models lack, and rank on everything.
     - `confidence`: the level of the intervals; the tests are at one minus it.
+    - `scores`: whatever `read_scores` takes. `seed` fixes the resamples and the draws of `fill`.
     """
     _check_options(ties, weigh, checkpoints, confidence)
     table = read_scores(scores)
@@ -121,6 +122,11 @@ def _check_options(ties: str, weigh: str, checkpoints: str, confidence: float) -
 
 def _comparable(cells: pd.DataFrame, table: ScoreTable) -> BlockDesign:
     """The design of all models or, if they share nothing, of those that ran every task."""
+    if cells["model"].nunique() < 2:
+        raise InputError(
+            f"Ranking needs at least two models, and {table.name} gives only "
+            f"{cells['model'].iloc[0] or 'one'}. Add other models' scores."
+        )
     whole = BlockDesign.from_cells(cells, table.metrics)
     if len(whole.shared()):
         return whole
@@ -138,11 +144,6 @@ def _comparable(cells: pd.DataFrame, table: ScoreTable) -> BlockDesign:
 
 
 def _shared(whole: BlockDesign, table: ScoreTable) -> BlockDesign:
-    if len(whole.models) < 2:
-        raise InputError(
-            f"Ranking needs at least two models, and {table.name} gives only "
-            f"{whole.models[0] or 'one'}. Add other models' scores."
-        )
     design = whole.shared()
     if len(design) < len(whole):
         counts = pd.Series((~np.isnan(whole.scores)).sum(axis=0), whole.models).nsmallest(3)

@@ -142,6 +142,7 @@ def test_checkpoints_of_one_task_are_not_independent_evidence(suite):
     [
         ({"A": [0.9, None], "B": [None, 0.8]}, {}, "share no task and language.*A has 1.*--fill"),
         ({"A": [0.9, 0.8]}, {}, "at least two models"),
+        ({"": [0.9, 0.8]}, {}, "at least two models.*only one"),
         ({"A": [0.9], "B": [0.8]}, {"ties": "ordinel"}, "Did you mean ordinal"),
         ({"A": [0.9], "B": [0.8]}, {"confidence": 95}, "as 0.95"),
         ({"A": [0.9], "B": [0.8]}, {"checkpoints": "together"}, "NAME@CHECKPOINT"),
