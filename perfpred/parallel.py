@@ -56,7 +56,9 @@ def cluster(address: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise PerfpredError("Dask needs an extra: pip install 'perfpred[cluster]'.") from None
+        raise PerfpredError(
+            "Dask needs an extra. In perfpred's folder: pip install '.[cluster]'"
+        ) from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -18,7 +18,7 @@ try:
     import transformers
 except ImportError as error:
     raise PerfpredError(
-        f"Running an encoder needs {error.name}. Install it with: pip install 'perfpred[collect]'"
+        f"Running an encoder needs {error.name}. In perfpred's folder: pip install '.[collect]'"
     ) from error
 
 PRECISIONS = ("float32", "bfloat16")

@@ -63,7 +63,7 @@ def load_tokenizer(name: str | Path) -> Any:
         from transformers import AutoTokenizer
     except ImportError as error:
         raise PerfpredError(
-            "Reading a tokenizer needs transformers: pip install 'perfpred[profile]'."
+            "Reading a tokenizer needs transformers. In perfpred's folder: pip install '.[profile]'"
         ) from error
     try:
         tokenizer = AutoTokenizer.from_pretrained(str(name), trust_remote_code=False)

@@ -41,7 +41,7 @@ def test_without_torch_it_says_how_to_install_it(out):
     hide = "import sys; sys.modules.update(torch=None, transformers=None)"
     result = in_own_process(hide, "collect", "any", "--pivots", "en", "--out", out)
     assert result.returncode == 2
-    assert "pip install 'perfpred[collect]'" in result.stderr
+    assert "pip install '.[collect]'" in result.stderr
 
 
 @pytest.mark.torch

@@ -113,7 +113,9 @@ def _lock_engine(url: sqlalchemy.URL, options: dict[str, object]) -> sqlalchemy.
             url, connect_args=options, poolclass=sqlalchemy.NullPool, isolation_level="AUTOCOMMIT"
         )
     except ImportError:
-        raise PerfpredError("PostgreSQL needs an extra: pip install 'perfpred[cluster]'.") from None
+        raise PerfpredError(
+            "PostgreSQL needs an extra. In perfpred's folder: pip install '.[cluster]'"
+        ) from None
 
 
 @contextmanager
