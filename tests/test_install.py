@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -34,6 +35,11 @@ def test_a_new_environment_evaluates_trains_and_predicts(source, tmp_path):
         return json.loads(
             run(python.with_name("perfpred"), *arguments, "--json", cwd=tmp_path, env=env)
         )
+
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    example = re.search(r"```bash\n(.*?)```", readme, re.DOTALL)[1]
+    shown = run("bash", "-ec", example, cwd=tmp_path, env={"PATH": f"{python.parent}:{os.defpath}"})
+    assert re.search(r"^Tibetan .* from the prior .* unlikely$", shown, re.MULTILINE)
 
     results = perfpred("evaluate", "sib200/mbert-pivots", "--protocol", "e2:2")["results"]
     assert results[0]["mae"] < results[0]["baseline_mae"] / 2
