@@ -1,5 +1,9 @@
-"""The `bash` and `python` examples of each page run, in order, in an empty folder."""
+"""The `bash` and `python` examples of each page run, in order, in an empty folder.
 
+Links lead somewhere, and the public API's parameters are described.
+"""
+
+import inspect
 import os
 import re
 import subprocess
@@ -7,6 +11,9 @@ import sys
 from pathlib import Path
 
 import pytest
+
+import perfpred
+from perfpred.scores.options import Options
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(bash|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -30,3 +37,26 @@ def test_examples_run(page, tmp_path):
 def test_links_lead_to_files(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+PUBLIC = [getattr(perfpred, name) for name in perfpred.__all__] + [
+    getattr(perfpred.TrainedPredictor, name)
+    for name in ("predict", "predict_queries", "explain", "importances", "save")
+]
+
+
+@pytest.mark.parametrize(
+    "function", [f for f in PUBLIC if inspect.isfunction(f)], ids=lambda f: f.__name__
+)
+def test_every_parameter_is_described(function):
+    """In its docstring, its own row of the API's page, or that page's shared parameters."""
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (`.*?) \| (.*(?:\n\| \|.*)*)", page, re.MULTILINE)
+    shared = re.search(r"^\| Shared parameter.*?\n\n", page, re.MULTILINE | re.DOTALL)[0]
+    own = [text for names, text in rows if f"`{function.__name__}`" in names]
+    described = re.findall(r"`(\w+)`", " ".join([function.__doc__, shared, *own]))
+    names = set()
+    for parameter in inspect.signature(function).parameters.values():
+        reading = parameter.kind is parameter.VAR_KEYWORD and function is perfpred.read_scores
+        names |= set(inspect.signature(Options).parameters) if reading else {parameter.name}
+    assert names - {"self", *described} == set()

@@ -32,6 +32,8 @@ def build_profile(
 ) -> Profile:
     """A profile from whatever is known of a model; the generic profile stands in for the rest.
 
+    `name` is the model's, by which a table of several finds its profile.
+
     `sizes` gives the pre-training data of each language, as a table file or a mapping.
     `tokenizer` and `encoder` are hub names or folders; an encoder brings its own tokenizer, and is
     read at `layer`. Subwords are counted on SIB-200, in `languages` or in all, or else on `text`,

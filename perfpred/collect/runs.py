@@ -54,13 +54,14 @@ def collect_scores(
     name: str | None = None,
     design: str | None = None,
 ) -> pd.DataFrame:
-    """Measure a `transformers` encoder (a hub name or a folder) on a task.
+    """Measure an `encoder` of `transformers` (a hub name or a folder) on a task.
 
-    `task` is `sib200`, `pos`, `ner` or a folder of your own.
+    `task` is `sib200`, `pos`, `ner` or a folder of your own. By default a head reads the
+    `layer` two thirds up, in the faster `precision`; fine-tuning reads the last, in `float32`.
 
     With `pivots` alone, a run trains on the whole of one pivot. `mixes` is a number of mixes to
     design over `pivots`, or a list of them, such as `["en:500,hi:100", {"en": 600}]`. The first
-    `repeated` of them (by default, all) run with every seed, the others with the first. `targets`
+    `repeated` of them (by default, all) run with all `seeds`, the others with the first. `targets`
     defaults to every language with test sentences, and `method` to a `LinearHead`. `design` is
     that of `design_mixes`: by default `spread` for classification, and `practical` for tagging.
 

@@ -57,6 +57,9 @@ def evaluate(
 ) -> Evaluation:
     """Measure predictors, and the mean baseline, on the same folds.
 
+    `predictors` and `protocols` are names; the table decides the default protocols. `coverage` is
+    the intervals' level, and `seed` deals the folds and seeds the fits.
+
     `test` is an official split to predict from all of `scores`; with it, only the protocols that
     are named also run. `params` holds keywords per predictor. If `model` is one of several, all
     are learned from, and the errors are its own. On a table of very many languages, `e1` and `e2`

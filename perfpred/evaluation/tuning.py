@@ -66,6 +66,7 @@ def tune(
     The comparison is on `test`, or else on outer folds that each get a study of their own. Studies
     are kept in the user's cache unless `search` names a storage. `on_trial` is called in this
     thread, once for each trial of the main study, including those that were already finished.
+    `scores`, `model` and `seed` are as in `evaluate`.
     """
     from perfpred.predictors.tuned.study import run_study
 

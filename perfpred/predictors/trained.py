@@ -44,7 +44,7 @@ class TrainedPredictor:
         coverage: float = 0.9,
         threshold: float | None = None,
     ) -> pd.DataFrame:
-        """Predict each target, as `predict_queries` does.
+        """Predict the `targets`, with `coverage` and `threshold` as in `predict_queries`.
 
         Without `model` or `task`, each of the table's is predicted; for a named model, even the
         tasks that it never ran. Without `mix`, English alone serves if the table has it, and
@@ -67,7 +67,7 @@ class TrainedPredictor:
         The added columns are `predicted`, `lower` and `upper`, on the scale of the training file,
         and `basis`. A `threshold` on that scale adds the `probability` of a score at least that
         good, and a `verdict`: likely, unlikely or test first. `model` and `task` serve the rows
-        that name none.
+        that name none. `coverage` is the share of scores that the intervals should hold.
         """
         asked = read_queries(queries, known=self.table.labels)
         cells = align(self.table, with_defaults(self.table, asked.cells, model, task))
@@ -93,6 +93,7 @@ class TrainedPredictor:
 
         Each has its mean score, `level`, and its `weight` in that inference, heaviest first.
         `prior` is the share of the answer that comes from the prior, the same in every row.
+        `target` is the language; `model` and `task` choose where the table has several.
         """
         runs = select_runs(self.table, model, task)
         found = self.predictor.explain(runs, find_key(target, self.table.labels))
@@ -120,7 +121,7 @@ class TrainedPredictor:
         return self.predictor.importances()
 
     def save(self, folder: str | Path) -> None:
-        """Write a folder that `load` opens, here or on another machine."""
+        """Write a `folder` that `load` opens, here or on another machine."""
         save_predictor(self.predictor, folder)
 
 
@@ -137,7 +138,7 @@ def train(
     params: Mapping[str, Any] | None = None,
     queries: pd.DataFrame | None = None,
 ) -> TrainedPredictor:
-    """Fit a predictor to all the scores. `params` go to the predictor.
+    """Fit the named `predictor` to all the `scores`, with a `seed` and its own `params`.
 
     `model` names the model whose profile serves; the scores of any others are learned from too.
     `queries` are checked cells, if it is known what will be asked: see `Predictor.fit`.
@@ -152,8 +153,8 @@ def open_predictor(
 ) -> TrainedPredictor:
     """The predictor itself, the one saved in a folder, or `auto` on scores.
 
-    From scores, each kind of query is fitted when it is first asked. `reading` is for
-    `read_scores`.
+    From scores, each kind of query is fitted when it is first asked. `source` is any of the three,
+    `model` is as in `train`, and `reading` is for `read_scores`.
     """
     sources = list(source) if isinstance(source, list | tuple) else [source]
     ready = [each for each in sources if isinstance(each, TrainedPredictor) or is_saved(each)]
@@ -171,5 +172,5 @@ def open_predictor(
 
 
 def load(folder: str | Path) -> TrainedPredictor:
-    """Open a saved predictor."""
+    """Open the predictor saved in `folder`, fitting it again if its method has changed."""
     return TrainedPredictor(load_predictor(folder))
