@@ -38,6 +38,19 @@ class Estimate(NamedTuple):
     std: Floats | float = 1.0
 
 
+class HeldOut(NamedTuple):
+    """The folds of a calibration, and each tested row's prediction and standardised error."""
+
+    folds: Sequence[Fold]
+    predicted: Floats
+    errors: Floats
+
+    @property
+    def rows(self) -> Positions:
+        """The tested rows of the matrix's table, fold after fold."""
+        return np.concatenate([np.empty(0, np.intp), *(fold.test for fold in self.folds)])
+
+
 class Predictor(ABC):
     """Estimates the scores of cells from a table of other scores.
 
@@ -75,18 +88,24 @@ class Predictor(ABC):
         return self.calibrate(queries) if self.calibrates_itself else self
 
     def predict(
-        self, cells: pd.DataFrame, *, coverage: float | None = 0.9, threshold: float | None = None
+        self,
+        cells: pd.DataFrame,
+        *,
+        coverage: float | None = 0.9,
+        threshold: float | None = None,
+        details: bool = False,
     ) -> pd.DataFrame:
         """A row per cell, in order.
 
         The result has `predicted` and, unless `coverage` is None, `lower`, `upper`, `spread` (see
         `Prediction.std`) and `basis`. A `threshold` adds the `probability` of a score at least
-        that good, and the `verdict`.
+        that good, and the `verdict`. `details` adds the cell's `kind` and its expected `error`.
         """
         if coverage is not None and not 0 < coverage < 1:
             raise InputError(f"The coverage must lie between 0 and 1, such as 0.9, not {coverage}.")
+        asked = coverage, threshold, details
         parts = [
-            pd.DataFrame(self._answer(matrix, kind, cells.iloc[some], coverage, threshold), some)
+            pd.DataFrame(self._answer(matrix, kind, cells.iloc[some], *asked), some)
             for matrix, kind, rows in self._by_kind(cells)
             for some in _batches(cells, rows)
         ]
@@ -140,10 +159,16 @@ class Predictor(ABC):
         """The calibration of one matrix for one kind of query."""
         kind = kind.held_out
         if (matrix, kind) not in self.calibrations:
-            rows, errors = self._held_out_errors(matrix, kind)
-            cases = kind.cases(*matrix.places)[rows]
-            self.calibrations[matrix, kind] = Calibration.of(errors, cases)
+            held = self.held_out(matrix, kind)
+            cases = kind.cases(*matrix.places)[held.rows]
+            self.calibrations[matrix, kind] = Calibration.of(held.errors, cases)
         return self.calibrations[matrix, kind]
+
+    def held_out(self, matrix: ScoreMatrix, kind: Kind) -> HeldOut:
+        """What that calibration is made from."""
+        if (matrix, kind.held_out) not in self._held_out:
+            self._held_out[matrix, kind.held_out] = self._hold_out(matrix, kind.held_out)
+        return self._held_out[matrix, kind.held_out]
 
     def explain(self, runs: pd.DataFrame, key: str) -> pd.DataFrame:
         """Each known `target`, with its `level` and its `weight` in the level of a new language.
@@ -186,8 +211,8 @@ class Predictor(ABC):
         """An unfitted predictor whose held-out errors stand for this one's."""
         return type(self)(self.profile, seed=self.seed, **self.params)
 
-    def _held_out_errors(self, matrix: ScoreMatrix, kind: Kind) -> tuple[Positions, Floats]:
-        """Rows of a matrix's table, and their standardised errors as held-out queries."""
+    def _hold_out(self, matrix: ScoreMatrix, kind: Kind) -> HeldOut:
+        """Predict rows of a matrix's table as held-out queries of this kind."""
         table = matrix.table
 
         def errors(fold: Fold) -> Floats:
@@ -199,13 +224,16 @@ class Predictor(ABC):
 
         folds = matching_folds(matrix, kind, CALIBRATION_FOLDS, seed=self.seed)
         found = run_all(errors, folds, f"Calibrating on {kind.label}")
-        rows = np.concatenate([np.empty(0, np.intp), *(fold.test for fold in folds)])
-        return rows, np.concatenate([np.empty(0), *found])
+        scores = table.frame["score"].to_numpy()
+        actual = np.concatenate([np.empty(0), *(scores[fold.test] for fold in folds)])
+        missed = np.concatenate([np.empty(0), *found])
+        return HeldOut(folds, actual - missed, missed)
 
     def _attach(self, table: ScoreTable) -> None:
         self.table = table
         self.matrices = ScoreMatrices(table)
         self.calibrations: dict[tuple[ScoreMatrix, Kind], Calibration] = {}
+        self._held_out: dict[tuple[ScoreMatrix, Kind], HeldOut] = {}
         self._explainer: Predictor | None = None
         self._profiles = {}
 
@@ -237,6 +265,7 @@ class Predictor(ABC):
         cells: pd.DataFrame,
         coverage: float | None,
         threshold: float | None,
+        details: bool,
     ) -> dict[str, Any]:
         task, frame = cells["task"].iloc[0], self.table.frame
         metric, remarks = self.table.metrics[task], {WIDENED: np.ones(len(cells), bool)}
@@ -257,7 +286,7 @@ class Predictor(ABC):
             if threshold is not None:
                 answer["probability"] = found.probability(threshold, metric.sign)
                 answer["verdict"] = found.verdict(threshold, metric.sign, coverage)
-        return answer
+        return answer | ({"kind": kind.value, "error": found.error} if details else {})
 
 
 def _highest(metric: Metric, scores: pd.Series) -> float:

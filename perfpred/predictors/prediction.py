@@ -41,6 +41,12 @@ class Prediction:
         lower, upper = self.interval(0.9)
         return np.maximum(upper - self.median, self.median - lower) / NORMAL_90
 
+    @property
+    def error(self) -> Floats:
+        """The expected absolute error of the median."""
+        shares = np.diff(np.r_[0, (LEVELS[1:] + LEVELS[:-1]) / 2, 1])
+        return np.abs(self.quantiles - self.quantiles[:, [MEDIAN]]) @ shares
+
     def quantile(self, level: float) -> Floats:
         """Each cell's quantile at any level."""
         place = round(float(np.interp(level, LEVELS, np.arange(len(LEVELS)))), 9)

@@ -5,8 +5,9 @@ import numpy as np
 from perfpred.predictors.auto.blend import Blend, Candidates, ask, serving
 from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.gaussian import spaced
+from perfpred.predictors.base import HeldOut
 from perfpred.predictors.basis import Kind, matching_folds
-from perfpred.scores.matrix import Floats, Positions
+from perfpred.protocols import Fold
 
 FOLDS, LANGUAGE_FOLDS = 8, 5
 """More folds train on more of the table; those of new languages are fewer as each costs most."""
@@ -18,11 +19,11 @@ MOST_RUNS = 600
 """Folds draw on at most this many runs, which errs towards wider intervals."""
 
 
-def cross_validate(data: TrainingData, kind: Kind, *, seed: int) -> tuple[Blend, Positions, Floats]:
-    """The blend for this kind, the held-out rows of the matrix's table, and their errors."""
+def cross_validate(data: TrainingData, kind: Kind, *, seed: int) -> tuple[Blend, HeldOut]:
+    """The blend for this kind, and how it does on the rows that were held out for it."""
     matrix, frame, (rows, columns) = data.matrix, data.matrix.table.frame, data.matrix.places
     cases, used = kind.cases(rows, columns), np.isin(rows, spaced(len(matrix.runs), MOST_RUNS))
-    held, found = np.empty(0, np.intp), []
+    held, found, folds = np.empty(0, np.intp), [], []
     for fold in matching_folds(matrix, kind, LANGUAGE_FOLDS if kind.unseen else FOLDS, seed=seed):
         train, test = fold.train(len(frame)) & used, fold.test[used[fold.test]]
         known = np.isin(rows[test], rows[train]), np.isin(columns[test], columns[train])
@@ -34,11 +35,13 @@ def cross_validate(data: TrainingData, kind: Kind, *, seed: int) -> tuple[Blend,
         if len(test) and train.any() and (kind.unseen or inner.matrix.sized == matrix.sized):
             found.append(ask(serving(kind, matrix), inner, frame.iloc[test], with_std=True))
             held = np.r_[held, test]
+            folds.append(Fold(test, np.r_[fold.test, fold.withheld]))
         if len(held) >= ENOUGH_CELLS and len(np.unique(cases[held])) >= ENOUGH_CASES:
             break
     if not found:
-        return Blend({}, {}), held, np.empty(0)
+        return Blend({}, {}), HeldOut([], np.empty(0), np.empty(0))
     means = {name: np.concatenate([fold.means[name] for fold in found]) for name in found[0].means}
     std = np.concatenate([fold.std for fold in found])
-    blend, errors = Blend.fit(data, kind, held, Candidates(means, found[0].prior, std))
-    return blend, held, errors
+    candidates = Candidates(means, found[0].prior, std)
+    blend, errors = Blend.fit(data, kind, held, candidates)
+    return blend, HeldOut(folds, blend.mean(candidates), errors)

@@ -17,7 +17,7 @@ from perfpred.predictors.auto.components.completion import Completion
 from perfpred.predictors.auto.data import GROUPS, TrainingData, related_levels
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.auto.inner_cv import cross_validate
-from perfpred.predictors.base import WIDENED, Estimate, Predictor, State
+from perfpred.predictors.base import WIDENED, Estimate, HeldOut, Predictor, State
 from perfpred.predictors.basis import Kind, in_other_tasks_alone, textless
 from perfpred.predictors.prediction import LEVELS, MEDIAN, Prediction
 from perfpred.prior import Prior, load_prior, prior_hash, recognise
@@ -26,7 +26,6 @@ from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.matrix import (
     Floats,
     Mask,
-    Positions,
     ScoreMatrix,
     has_own_data,
     without_variety,
@@ -244,10 +243,10 @@ class Auto(Predictor):
         labels = {"run": rows, "target": columns, "own": has_own_data(cells) * 1}
         return Estimate(mean, std * self.blend(matrix, kind).factor(labels))
 
-    def _held_out_errors(self, matrix: ScoreMatrix, kind: Kind) -> tuple[Positions, Floats]:
+    def _hold_out(self, matrix: ScoreMatrix, kind: Kind) -> HeldOut:
         data = self._data_of(matrix, kind)
-        self._blends[matrix][kind.name], rows, errors = cross_validate(data, kind, seed=self.seed)
-        return rows, errors
+        self._blends[matrix][kind.name], held = cross_validate(data, kind, seed=self.seed)
+        return held
 
     def _data_for(self, runs: pd.DataFrame, keys: Sequence[str]) -> TrainingData:
         """The data of the one matrix that `runs` name, as it serves these languages."""
