@@ -46,6 +46,12 @@ def three_letters(code: str) -> str | None:
     return None if code in _NOT_LANGUAGES else language.pt3 or language.pt5
 
 
+def known_codes() -> set[str]:
+    """The current codes of every part of ISO 639, and the old ones that data sets still use."""
+    parts = (code for each in iso639.iter_langs() for code in (each.pt1, each.pt2b, each.pt3))
+    return {*filter(None, parts), *_OLD_CODES}
+
+
 def shared_code(code: str) -> str:
     """The macrolanguage of which `code` is the standard member, or else `code`."""
     return _STANDARD_MEMBERS.get(code, code)

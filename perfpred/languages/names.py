@@ -30,6 +30,12 @@ def named(kind: str, name: str) -> str | None:
     return _iso_names().get(name.casefold()) if kind == "language" else None
 
 
+def all_names() -> list[tuple[str, str]]:
+    """Each name that `named` knows a language by, in lower case, with its tag."""
+    cldr = [(name, tag.decode()) for name, tag in _cldr_names("language").items()]
+    return cldr + list(_iso_names().items())
+
+
 def similar_names(name: str) -> list[str]:
     """The names of languages that `name` may be a slip for."""
     names = _names_with_initial(name[:1].casefold())

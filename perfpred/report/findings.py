@@ -8,15 +8,14 @@ import pandas as pd
 
 from perfpred import planning
 from perfpred.errors import InputError
-from perfpred.evaluation import Evaluation, evaluate
 from perfpred.planning import PivotRanking, Plan
 from perfpred.planning.arguments import parse_languages
-from perfpred.predictors import ProfileSource, read_for, train
+from perfpred.predictors import ProfileSource, TrainedPredictor, read_for, train
 from perfpred.predictors.models import singled_out
-from perfpred.predictors.questions import select_runs
 from perfpred.ranking import Ranking, rank
-from perfpred.report.listing import list_scores, untested, widely_spoken
-from perfpred.report.trust import RIVAL, Trust, judge, protocols_for
+from perfpred.report import listing
+from perfpred.report.answer import Tests, best_rows, next_tests
+from perfpred.report.trust import Trust, judge, judge_smaller
 from perfpred.scores import Source
 
 logger = logging.getLogger(__name__)
@@ -24,27 +23,29 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """What a report says. `scores` is as `list_scores` gives it, and `notes` tell what is absent.
+    """What a report says.
 
-    `suggested` counts the widely spoken languages that stand in when no targets were named.
-    `warnings` name the predictions that `trust` does not speak for.
+    `scores` is as `list_scores` gives it, with whether each language was `asked` for, and `answer`
+    as `best_rows` does. `suggested` says that widely spoken languages stand in, as none was named.
+    `warnings` name the predictions that `trust` does not speak for, and `notes` what is absent.
     """
 
-    predictor: str
-    trust: Sequence[Trust]
-    evaluation: Evaluation = field(repr=False)
+    trained: TrainedPredictor = field(repr=False)
+    answer: pd.DataFrame = field(repr=False)
+    tests: Sequence[Tests] = field(repr=False)
+    trust: Sequence[Trust] = field(repr=False)
     scores: pd.DataFrame = field(repr=False)
-    importances: pd.DataFrame = field(repr=False)
     plan: Plan | PivotRanking | None = field(repr=False)
     ranking: Ranking | None = field(repr=False)
     threshold: float | None
-    suggested: int
+    coverage: float
+    suggested: bool
     warnings: Sequence[str]
     notes: Sequence[str]
 
 
 def gather(
-    scores: Source,
+    scores: Source | TrainedPredictor,
     *,
     model: ProfileSource,
     predictor: str,
@@ -56,65 +57,70 @@ def gather(
     coverage: float,
     seed: int,
 ) -> Findings:
-    """Predict, plan, rank and evaluate. The slowest comes last, so that mistakes show early."""
+    """Predict, plan, rank and test. What a mistake in the options can stop comes first."""
     if budget is not None and plan is not None:
         raise InputError("Give a budget to plan for, or a finished plan, but not both.")
     if budget is not None and not targets:
         raise InputError("A budget needs the languages that it should serve. Add --targets sw,te.")
-    whole = read_for(scores, model)
-    table = whole.with_languages()
-    wanted = parse_languages(table, targets, "targets") if targets else widely_spoken(table)
-    trained = train(table, predictor=predictor, model=model, seed=seed, queries=table.frame)
+    if isinstance(scores, TrainedPredictor):
+        whole, trained = scores.table, scores
+    else:
+        whole = read_for(scores, model)
+        lazily = whole.frame.head(0)
+        trained = train(whole, predictor=predictor, model=model, seed=seed, queries=lazily)
+    table, notes = trained.table, []
+    wanted = parse_languages(table, targets, "targets") if targets else listing.widely_spoken(table)
     subject = str(model) if singled_out(table, model) else None
-    listed = list_scores(
-        trained, wanted, model=subject, mix=mix, coverage=coverage, threshold=threshold
-    )
+    runs, spellings = listing.runs_at(table, model=subject, mix=mix)
+    if budget is not None and len(runs) > 1:
+        raise InputError("A plan is for one model and task. Use --model and --only-task.")
 
-    notes = []
-    runs = len(scored := select_runs(table, subject, None))
-    if len(table.mixes) == 1:
-        runs = scored["model"].nunique() * table.frame["task"].nunique()
-    shown = len(listed[["model", "task"]].drop_duplicates())
-    if shown < runs:
+    languages = listing.with_others(table, wanted)
+    shown = runs.head(max(listing.MOST_CELLS // len(languages), 1))
+    if len(shown) < len(runs):
         notes.append(
-            f"The table of scores lists {shown:,} of {runs:,} models and tasks. "
+            f"The page lists {len(shown):,} of {len(runs):,} models and tasks. "
             "Choose others with --only-model or --only-task."
         )
-    choice_of_pivot = table.kind == "pivots" and len(table.mixes) > 1 and runs == 1
-    if budget is not None and runs > 1:
-        raise InputError("A plan is for one model and task. Use --model and --only-task.")
+    listed = listing.list_scores(
+        trained, shown, languages, spellings, coverage=coverage, threshold=threshold
+    )
+    predicted = listed = listed.assign(asked=listed["key"].isin(list(wanted)))
+
+    choice_of_pivot = table.kind == "pivots" and len(table.mixes) > 1 and len(runs) == 1
     if targets and plan is None and (budget is not None or choice_of_pivot):
         current = mix if table.kind == "mixes" else None
         plan = planning.plan(
             trained, targets, budget=budget, mix=current, model=subject, coverage=coverage
         )
+    if isinstance(plan, Plan) and plan.add and len(runs) == 1:
+        bought, spellings = listing.runs_at(table, model=subject, mix=plan.mix)
+        planned = parse_languages(table, list(plan.targets["target"]), "targets")
+        after = listing.list_scores(
+            trained, bought, planned, spellings, coverage=coverage, threshold=None
+        )
+        predicted = pd.concat([listed, after.assign(asked=True)], ignore_index=True)
     ranking = None
     if table.frame["model"].nunique() > 1:
         try:
             ranking = rank(whole, seed=seed)
         except InputError as error:
-            notes.append(f"`perfpred rank` could not rank the models. {error}")
+            notes.append(f"The models could not be ranked. {error}")
     for note in notes:
         logger.info(note)
 
-    evaluation = evaluate(
-        table,
-        model=trained.profile,
-        predictors=[predictor, RIVAL],
-        protocols=protocols_for(table),
-        coverage=coverage,
-        seed=seed,
-    )
+    answer = best_rows(table, listed)
     return Findings(
-        predictor=predictor,
-        trust=judge(evaluation, predictor),
-        evaluation=evaluation,
+        trained=trained,
+        answer=answer,
+        tests=list(next_tests(trained, answer)),
+        trust=[*judge(trained, predicted), *judge_smaller(trained, listed, coverage=coverage)],
         scores=listed,
-        importances=trained.importances(),
         plan=plan,
         ranking=ranking,
         threshold=threshold,
-        suggested=0 if targets else len(wanted),
-        warnings=untested(listed, trained),
+        coverage=coverage,
+        suggested=not targets,
+        warnings=listing.untested(predicted, trained),
         notes=notes,
     )

@@ -17,6 +17,9 @@ from perfpred.scores.rows import counted, listed
 
 SUGGESTED = 10
 MOST_CELLS = 150_000
+MOSTLY = 0.5
+"""From this share of the prior in it, a prediction is not one that the table can test."""
+
 _WRITTEN = 150
 """Suggestions come from this many languages with the most text on the web."""
 
@@ -31,70 +34,88 @@ def widely_spoken(table: ScoreTable) -> dict[str, str]:
     return {key: key for key in lacking.nlargest(SUGGESTED, "speakers").index}
 
 
-def list_scores(
-    trained: TrainedPredictor,
-    targets: Mapping[str, str],
-    *,
-    model: str | None,
-    mix: str | Mapping[str, float] | None,
-    coverage: float,
-    threshold: float | None,
-) -> pd.DataFrame:
-    """`model`, or each, per task at one mix, on `targets` (key to spelling) and then the others.
+def runs_at(
+    table: ScoreTable, *, model: str | None, mix: str | Mapping[str, float] | None
+) -> tuple[pd.DataFrame, Mapping[str, str]]:
+    """`model`, or each, per task at one mix as `predict` takes it, and the pivots' spellings.
 
-    Columns: `model`, `task`, `mix`, `target`, its English `name`, `score`, and whether that is
-    `measured`; if not, it is a prediction with `lower`, `upper` and `basis`. A threshold adds
-    `probability` and `verdict`. Runs past `MOST_CELLS` scores are left out.
+    Where runs differ only in their model, each model has every task, even those it never ran.
     """
-    table = trained.table
-    names = {key: Language.from_key(key).name for key in [*targets, *table.targets]}
-    others = sorted(names.keys() - targets.keys(), key=lambda key: (names[key], key))
-    labels = {**targets, **{key: table.labels[key] for key in others}}
     asked = read_queries(tabulate_questions(table, "en", mix=mix, model=model, task=None))
     runs = align(table, asked.cells)[RUN]
     if len(table.mixes) == 1:
         models = runs[["model", "mix"]].drop_duplicates()
         runs = models.merge(runs[["task"]].drop_duplicates(), how="cross")[RUN]
-    runs = runs.head(max(MOST_CELLS // len(labels), 1))
-    cells = runs.merge(pd.DataFrame({"target": list(labels)}), how="cross")
+    return runs, {**asked.labels, **table.labels}
+
+
+def list_scores(
+    trained: TrainedPredictor,
+    runs: pd.DataFrame,
+    targets: Mapping[str, str],
+    spellings: Mapping[str, str],
+    *,
+    coverage: float,
+    threshold: float | None,
+) -> pd.DataFrame:
+    """Each run on each of `targets` (key to spelling), on the user's scale.
+
+    Columns: `model`, `task`, `mix`, `target`, its `key` and English `name`, `score`, and whether
+    that is `measured`. A prediction has `lower`, `upper` and `basis` as in `predict`, its `kind`,
+    its expected absolute `error`, and the share of the `prior` in it. With a threshold a measured
+    score has those too, for a rerun, and all have `predict`'s `probability` and `verdict`.
+    """
+    table = trained.table
+    cells = runs.merge(pd.DataFrame({"target": list(targets)}), how="cross")
     cells = cells.merge(table.frame[[*CELL, "score"]], how="left")
     measured = cells["score"].notna()
-    metrics = [table.metrics[task] for task in cells["task"]]
-    cells["score"] = table.to_user(cells["score"], cells["task"]).round(10)
-
-    # The first cell is always asked, so that a threshold is checked even if all are measured.
-    wanted = cells.loc[~measured | (cells.index == 0), CELL]
-    answers = trained.predict_queries(wanted, coverage=coverage, threshold=threshold)
-    answers = answers.drop(columns=CELL).set_axis(wanted.index)[~measured[wanted.index]]
+    bar = None if threshold is None else table.threshold(threshold, runs["task"].unique())
+    wanted = cells.loc[~measured | (bar is not None), CELL]
+    answers = pd.DataFrame(columns=["predicted", "lower", "upper", "error", "kind"], dtype=float)
+    if len(wanted):
+        answers = trained.predictor.predict(wanted, coverage=coverage, threshold=bar, details=True)
+        answers = answers.drop(columns="spread").set_axis(wanted.index)
     cells = cells.assign(measured=measured).join(answers)
+
     cells["score"] = cells["score"].fillna(cells.pop("predicted"))
-    if threshold is not None:
-        margins = (cells["score"] - threshold) * [metric.sign for metric in metrics]
-        cells["verdict"] = np.where(
-            measured, np.where(margins >= 0, "reached", "missed"), cells["verdict"]
-        )
-    cells.insert(len(CELL), "name", cells["target"].map(names))
-    spellings = {**asked.labels, **table.labels}
+    for column in ("score", "lower", "upper"):
+        cells[column] = table.to_user(cells[column], cells["task"])
+    codes, bases = pd.factorize(cells.get("basis", pd.Series(None, cells.index, "str")))
+    bases = pd.Series([*bases, Kind.MEASURED.label])
+    shares = bases.str.extract(r"(\d+)% from the prior")[0].astype(float).fillna(0) / 100
     return cells.assign(
+        key=cells["target"],
+        name=cells["target"].map({key: Language.from_key(key).name for key in targets}),
+        target=cells["target"].map(targets),
         mix=cells["mix"].map({mix: spell_mix(mix, spellings) for mix in runs["mix"]}),
-        target=cells["target"].map(labels),
+        score=np.where(measured, cells["score"].round(10), cells["score"]),
+        error=cells["error"] * cells["task"].map({t: m.scale for t, m in table.metrics.items()}),
+        kind=cells["kind"].fillna(Kind.MEASURED.value).astype(int),
+        basis=bases.to_numpy()[codes],
+        prior=shares.to_numpy()[codes],
     )
 
 
+def with_others(table: ScoreTable, targets: Mapping[str, str]) -> dict[str, str]:
+    """`targets`, and then the table's other languages by name."""
+    others = set(table.targets) - targets.keys()
+    order = sorted(others, key=lambda key: (Language.from_key(key).name, key))
+    return {**targets, **{key: table.labels[key] for key in order}}
+
+
 def untested(scores: pd.DataFrame, trained: TrainedPredictor) -> list[str]:
-    """Warnings on the listed predictions that are unlike the held-out scores."""
-    basis, warnings = scores["basis"].fillna(""), []
-    outside = basis.str.startswith(Kind.NEW_LANGUAGE.label) & basis.str.contains("outside pre-")
+    """Warnings on the predictions that are unlike the held-out scores which size their errors."""
+    scores, warnings = scores[~scores["measured"]], []
+    outside = scores["basis"].str.contains("outside pre-") & (scores["prior"] < MOSTLY)
+    outside &= scores["kind"].isin([kind for kind in Kind if kind.unseen])
     alike = (trained.profile.describe(trained.table.targets)["pretrained"] == 0).sum()
     if outside.any() and alike < ENOUGH:
         warnings.append(
             f"Outside the model's pre-training: {listed(scores['name'][outside])}. The table has "
             f"{counted(alike, 'such language')} to test on, so these may be far worse than shown."
         )
-    if basis.str.contains("outside the sizes").any():
+    if scores["basis"].str.contains("outside the sizes").any():
         warnings.append(
-            "This mix lies outside the sizes measured, so errors may be larger than shown."
+            "A mix lies outside the sizes measured, so errors may be larger than shown."
         )
-    if basis.str.startswith(Kind.NEW_PIVOT.label).any():
-        warnings.append("No run had data in some pivot, so errors may be larger than those above.")
     return warnings

@@ -1,43 +1,40 @@
 """Write a report as one HTML file that needs nothing else."""
 
-import base64
-import io
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 import pandas as pd
-from matplotlib.figure import Figure
 
 from perfpred.files import write_text
 from perfpred.outputs import REPORT
 from perfpred.planning import PivotRanking, Plan
-from perfpred.predictors import ProfileSource
-from perfpred.report import gallery, rank_plots
+from perfpred.predictors import ProfileSource, TrainedPredictor
+from perfpred.report import gallery, rank_plots, search
+from perfpred.report.answer import VERDICTS
+from perfpred.report.embedding import Picture, embed
 from perfpred.report.findings import Findings, gather
 from perfpred.report.plan_plots import budget_curve
-from perfpred.report.plot_data import common_scale, magnitude
 from perfpred.report.text import direction
-from perfpred.report.trust import KNOWN, NEW, SMALLER
+from perfpred.report.trust import SMALLER, UNLIKE
+from perfpred.report.units import units_of
 from perfpred.scores import RUN, Source
-from perfpred.scores.rows import counted
+from perfpred.scores.rows import counted, listed
+from perfpred.version import __version__
 
-DPI = 170
 MOST_DRAWN_MODELS = 20
 
-
-class Picture(NamedTuple):
-    """A figure as a page holds it."""
-
-    address: str
-    description: str
-    inches: float
+_OTHER_OPTION = re.compile(
+    r"(?<![\w-])--(?!(?:mix|budget|model|only-model|only-task)(?![\w-]))[a-z]"
+)
+"""An option that the notes of a plan or a ranking may advise, and `report` does not have."""
 
 
 def write_report(
-    scores: Source,
+    scores: Source | TrainedPredictor,
     out: str | Path,
     *,
     model: ProfileSource = None,
@@ -54,9 +51,11 @@ def write_report(
 
     `targets` are predicted besides the table's own languages, by default the most spoken ones that
     it lacks. `mix` and `threshold` are as in `predict`. A `budget` adds a plan for the targets on
-    top of `mix`; a `plan` made with other options can be given instead.
+    top of `mix`; a `plan` made with other options can be given instead. A trained predictor in
+    place of `scores` is reported on as it is.
     """
-    REPORT.check(out, *(scores if isinstance(scores, list | tuple) else [scores]))
+    read = scores.table if isinstance(scores, TrainedPredictor) else scores
+    REPORT.check(out, *(read if isinstance(read, list | tuple) else [read]))
     findings = gather(
         scores,
         model=model,
@@ -75,10 +74,7 @@ def write_report(
 
 
 def _render(findings: Findings) -> str:
-    table = findings.evaluation.table
-    scale = common_scale(table)
-    size = magnitude(table)
-    digits = 1 if size >= 20 else 2 if size >= 3 else 3
+    table = findings.trained.table
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -90,59 +86,87 @@ def _render(findings: Findings) -> str:
     templates.tests["missing"] = lambda value: isinstance(value, float) and math.isnan(value)
     templates.filters |= {
         "counted": counted,
-        "score": lambda value, more=0: f"{value:,.{digits + more}f}",
-        "error": lambda value: f"{value:,.{digits + (value < size / 100)}f}",
+        "listed": listed,
+        "own_advice": _own_advice,
         "amount": "{:,.10g}".format,
         "percent": "{:.0%}".format,
     }
+    listing = _listing(findings)
     return templates.get_template("page.html.jinja").render(
         found=findings,
         table=table,
-        signature=findings.evaluation.signature,
-        situations=dict.fromkeys([SMALLER, KNOWN, NEW, *(t.languages for t in findings.trust)]),
-        unit=" points" if scale == 100 else "",
+        predictor=findings.trained.predictor,
+        version=__version__,
+        units=units_of(table),
+        verdicts=VERDICTS,
+        SMALLER=SMALLER,
+        UNLIKE=UNLIKE,
         direction=direction(table),
-        one_scale=all(metric.scale == scale for metric in table.metrics.values()),
-        pictures={name: _embed(figure) for name, figure in _figures(findings).items()},
-        listing=_listing(findings, digits),
+        importances=_importances(findings),
+        pictures=_pictures(findings),
+        listing=listing,
     )
 
 
-def _figures(findings: Findings) -> dict[str, Figure]:
-    evaluation = findings.evaluation
-    figures = gallery.heat_maps(evaluation.table, evaluation.profile, "family")
-    figures |= gallery.predictor_pictures(evaluation, findings.importances)
+def _own_advice(text: str) -> str:
+    """The text, without the sentences and asides that advise another command's options."""
+    text = re.sub(r" \([^()]*\)", lambda m: "" if _OTHER_OPTION.search(m[0]) else m[0], text)
+    return " ".join(s for s in re.split(r"(?<=\.) ", text) if not _OTHER_OPTION.search(s))
+
+
+def _importances(findings: Findings) -> pd.Series:
+    """Each group's share, if the table's own trend is behind any prediction on the page."""
+    if all(trust.languages in (SMALLER, UNLIKE) for trust in findings.trust):
+        return pd.Series()
+    shares = findings.trained.importances().groupby("group")["importance"].sum()
+    return shares[shares >= 0.005].sort_values(ascending=False)
+
+
+def _pictures(findings: Findings) -> dict[str, Picture]:
+    figures = gallery.heat_maps(findings.trained.table, findings.trained.profile, "family")
     if findings.ranking and len(findings.ranking.overall) <= MOST_DRAWN_MODELS:
         figures["ranking"] = rank_plots.critical_difference(findings.ranking)
     if isinstance(findings.plan, Plan) and len(findings.plan.curve) > 1:
         figures["budget"] = budget_curve(findings.plan)
-    return figures
+    return {name: embed(figure) for name, figure in figures.items()}
 
 
-def _embed(figure: Figure) -> Picture:
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=DPI, metadata={"Software": None})
-    address = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
-    words = filter(None, [figure.get_suptitle(), figure.get_supxlabel().replace("\n", " ")])
-    return Picture(address, ". ".join(words), figure.get_figwidth())
-
-
-def _listing(findings: Findings, digits: int) -> dict[str, Any]:
-    """The scores for the page's script: the languages once, and each run's rows in their order."""
-    scores, metrics = findings.scores.round(6), findings.evaluation.table.metrics
-    runs = []
-    for (model, task, mix), own in scores.groupby(RUN, sort=False):
-        records = own.drop(columns=[*RUN, "target", "name", "measured"]).to_dict("records")
-        rows = [{name: value for name, value in row.items() if pd.notna(value)} for row in records]
-        title = " · ".join(
-            filter(None, [model, task, mix and f"fine-tuned on {mix.replace(',', ', ')}"])
-        )
-        metric = metrics[task]
-        about = {"metric": f"{metric.name}, {metric.direction}", "higher": metric.higher_is_better}
-        runs.append({"title": title, **about, "rows": rows})
+def _listing(findings: Findings) -> dict[str, Any]:
+    """The scores for the page's script: a list per column, run after run, of every language."""
+    scores, table = findings.scores, findings.trained.table
+    languages, units = scores.drop_duplicates("key"), units_of(table)
+    spans = scores[["score", "lower", "upper"]]
+    lows, highs = (
+        spans.min(axis=1).groupby(scores["task"]),
+        spans.max(axis=1).groupby(scores["task"]),
+    )
+    lows, highs, tasks = lows.min(), highs.max(), {}
+    for task in lows.index:
+        alike, metric = lows.index.intersection(units[task].tasks), table.metrics[task]
+        ends = [lows[alike].min(), highs[alike].max(), findings.threshold]
+        tasks[task] = {
+            "low": min(end for end in ends if end is not None),
+            "high": max(end for end in ends if end is not None),
+            "digits": units[task].digits,
+            "sign": -1 if metric.higher_is_better is False else 1,
+            "metric": f"{metric.name}, {metric.direction}",
+        }
+    columns: dict[str, Any] = {}
+    for name in scores.columns.intersection(["score", "lower", "upper", "probability"]):
+        columns[name] = scores[name].round(6).astype(object).where(scores[name].notna(), None)
+    columns["measured"] = scores["measured"].astype(int)
+    columns["basis"], bases = pd.factorize(scores["basis"])
+    if "verdict" in scores:
+        columns["verdict"] = pd.Index(VERDICTS).get_indexer(scores["verdict"])
+    names = languages[["name", "target"]].to_numpy().tolist()
     return {
-        "digits": digits,
         "threshold": findings.threshold,
-        "languages": scores[["name", "target"]].head(len(rows)).to_numpy().tolist(),
-        "runs": runs,
+        "verdicts": list(VERDICTS.values()),
+        "bases": list(bases),
+        "tasks": list(tasks.items()),
+        "runs": scores[RUN].iloc[:: len(languages)].to_numpy().tolist(),
+        "languages": [
+            a + b for a, b in zip(names, search.spellings(languages["key"]), strict=True)
+        ],
+        "columns": {name: column.tolist() for name, column in columns.items()},
     }

@@ -43,13 +43,6 @@ def common_scale(table: ScoreTable) -> float:
     return scales.pop() if len(scales) == 1 else 1.0
 
 
-def magnitude(table: ScoreTable) -> float:
-    """The width of the narrowest task's range, or its largest score where it has no upper end."""
-    largest = table.frame.groupby("task")["score"].max()
-    metrics = [(table.metrics[task], score) for task, score in largest.items()]
-    return min(metric.scale * (1 if metric.bounded else score) for metric, score in metrics)
-
-
 def arrange(keys: Sequence[str], profile: Profile, order: Order) -> pd.DataFrame:
     """Each language's `family` and `size`, with relatives side by side or the largest first."""
     facts = language_facts(keys)

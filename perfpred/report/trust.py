@@ -1,110 +1,82 @@
-"""Say in plain words how far predictions can be trusted."""
+"""Say how far the listed predictions can be trusted, from the calibration of their intervals."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
-import numpy as np
 import pandas as pd
-from scipy import special
 
-from perfpred.evaluation import Evaluation
-from perfpred.evaluation.result import BASELINE
-from perfpred.predictors.basis import Kind, kinds_across
-from perfpred.report.plot_data import common_scale
-from perfpred.scores import RUN, ScoreTable
-from perfpred.scores.matrix import ScoreMatrices
+from perfpred.predictors import TrainedPredictor
+from perfpred.predictors.basis import Kind
+from perfpred.report import backtests
+from perfpred.report.backtests import Backtest, Grade
+from perfpred.report.listing import MOSTLY
+from perfpred.report.units import Unit, units_of
 
-RIVAL = "additive"
-"""What a careful person would do in a spreadsheet: the language's mean plus the run's offset."""
-
-CONFIDENCE = 0.975
-KNOWN, NEW = "Languages that have scores", "Languages with no score"
-SMALLER = "Smaller languages, when only the largest have scores"
-ACROSS = "Gaps that other tasks and models fill"
 SITUATIONS = {
-    "smaller": (SMALLER, "a smaller language's score"),
-    "e1:5": (KNOWN, "a missing score"),
-    "mixes:5": (KNOWN, "the score of a new mix"),
-    "e2:10": (NEW, "a new language's score"),
-    "task:5": (ACROSS, "a task that the model never ran"),
-    "task-language:3": (ACROSS, "a language that only other tasks have"),
-    "task-begun": (ACROSS, "the rest of a task begun in seven large languages"),
+    Kind.MISSING_CELL: "Gaps in languages that have scores",
+    Kind.PARTLY_RUN: "Runs with few scores",
+    Kind.NEW_MIX: "A mix that was never trained",
+    Kind.NEW_PIVOT: "A pivot that no run had data in",
+    Kind.NEW_MODEL: "A model with no score",
+    Kind.NEW_TASK: "Tasks that the model never ran",
+    Kind.BEGUN_TASK: "Tasks run only in large languages",
+    Kind.FEW_SCORES: "Languages with few scores",
+    Kind.NEW_LANGUAGE: "Languages with no score",
+    Kind.TEXTLESS: "Languages with no score, and no text in the profile",
+    Kind.NEW_TO_TASK: "Languages that only other tasks have",
 }
-"""Each protocol of a report, with whom it speaks for and what it predicts."""
-
-ACROSS_PROTOCOLS = {
-    Kind.NEW_TASK: "task:5",
-    Kind.NEW_TO_TASK: "task-language:3",
-    Kind.BEGUN_TASK: "task-begun",
-}
-
-Grade = Literal["far better", "better", "unproven", "no better"]
+UNLIKE = "Languages unlike those measured"
+SMALLER = "Smaller languages, when only the largest have scores"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trust:
-    """How a predictor did in one situation. Errors are on the scale of the user's scores.
+    """How far one kind of prediction is off, in the `unit` of the user's scores.
 
-    Nine errors in ten were at most `usual_limit`. `coverage` and `width` are NaN for a predictor
-    whose intervals an evaluation does not measure. `grade` compares it with the mean baseline.
+    `error` is the mean of the errors that the `rows` expect of themselves, each from the quantiles
+    that give its interval. `backtest` is on the table's held-out scores of that kind; there is none
+    for what comes mostly from the prior, or where too little can be held out. `SMALLER` has no
+    rows, and its error is that of its backtest.
     """
 
     languages: str
-    predicts: str
-    grade: Grade
     error: float
-    baseline_error: float
-    rival_error: float
-    usual_limit: float
-    coverage: float
-    width: float
-    cells: int
-    targets: int
+    unit: Unit
+    rows: pd.DataFrame
+    backtest: Backtest | None
+
+    @property
+    def asked(self) -> bool:
+        """Whether it is about the languages that were asked for."""
+        return bool(self.rows["asked"].any())
+
+    @property
+    def grade(self) -> Grade:
+        """How the backtest went, against guessing the average score."""
+        return self.backtest.grade if self.backtest else "untested"
 
 
-def protocols_for(table: ScoreTable) -> list[str]:
-    """Protocols for smaller languages, known ones (unless each has a single score) and new ones.
-
-    Those across tasks follow, for each kind of gap that the table has.
-    """
-    known = ["e1:5"] if len(table.frame[RUN].drop_duplicates()) > 1 else []
-    if table.kind == "mixes" and len(table.mixes) > 1:
-        known = ["mixes:5"]
-    gaps = {kind for matrix in ScoreMatrices(table) for kind in kinds_across(matrix)}
-    across = [protocol for kind, protocol in ACROSS_PROTOCOLS.items() if kind in gaps]
-    return ["smaller", *known, "e2:10", *across]
-
-
-def judge(evaluation: Evaluation, predictor: str) -> list[Trust]:
-    """The trust that each of a report's protocols supports; none for one that could not run."""
-    scale, found = common_scale(evaluation.table), []
-    rows = evaluation.rows[evaluation.rows["scored"] & (evaluation.rows["predictor"] == predictor)]
-    errors = evaluation.by_language[evaluation.by_language["predictor"] == predictor]
-    for protocol, own in rows.groupby("protocol", sort=False):
-        results = evaluation.results[evaluation.results["protocol"] == protocol]
-        figures = results.set_index("predictor")
-        mae, by_language = figures["mae"], errors[errors["protocol"] == protocol]
-        gains = by_language["baseline_mae"] - by_language["mae"]
-        trust = Trust(
-            *SITUATIONS[protocol],
-            grade=_grade(mae[predictor], mae[BASELINE], gains),
-            error=mae[predictor] * scale,
-            baseline_error=mae[BASELINE] * scale,
-            rival_error=mae[RIVAL] * scale,
-            usual_limit=(own["predicted"] - own["score"]).abs().quantile(0.9) * scale,
-            coverage=figures["coverage"][predictor],
-            width=figures["width"][predictor] * scale,
-            cells=len(own),
-            targets=len(by_language),
-        )
-        found.append(trust)
-    return found
+def judge(trained: TrainedPredictor, scores: pd.DataFrame) -> Iterator[Trust]:
+    """The trust in each kind of prediction among `list_scores`, those that were `asked` first."""
+    units, rows = units_of(trained.table), scores[~scores["measured"]]
+    unlike = rows["prior"] >= MOSTLY
+    keys = [
+        ~rows["asked"],
+        ~unlike,
+        rows["kind"].mask(unlike, -1),
+        rows["task"].map({task: unit.tasks[0] for task, unit in units.items()}),
+    ]
+    for (_, testable, kind, task), own in rows.groupby(keys):
+        unit = units[task]
+        test = backtests.of_calibration(trained, Kind(kind), own, unit) if testable else None
+        title = SITUATIONS[kind] if testable else UNLIKE
+        yield Trust(title, own["error"].mean(), unit, own, test)
 
 
-def _grade(error: float, baseline: float, gains: pd.Series) -> Grade:
-    """A lead counts if a one-sided t test over languages, whose errors move together, finds it."""
-    if error >= baseline or np.isclose(error, baseline):
-        return "no better"
-    if not gains.mean() > special.stdtrit(len(gains) - 1, CONFIDENCE) * gains.sem():
-        return "unproven"
-    return "far better" if error <= baseline / 2 else "better"
+def judge_smaller(
+    trained: TrainedPredictor, scores: pd.DataFrame, *, coverage: float
+) -> Iterator[Trust]:
+    """The protocol `smaller` on the listed models, for each unit in which it can be run."""
+    for unit in dict.fromkeys(units_of(trained.table).values()):
+        if test := backtests.of_smaller(trained, scores["model"].unique(), unit, coverage):
+            yield Trust(SMALLER, test.error, unit, scores.head(0), test)
