@@ -7,30 +7,29 @@ import pandas as pd
 
 from perfpred.planning import NextCells, NextLanguages, choose_next, next_languages
 from perfpred.predictors import TrainedPredictor
-from perfpred.predictors.basis import Kind
+from perfpred.report.listing import UNSEEN
 from perfpred.scores import ScoreTable
 
 VERDICTS = {"likely": "ship", "test first": "test first", "unlikely": "do not ship"}
 """The page's words for each verdict of `predict`, from best to worst."""
 
-PICKS = 5
+MOST_TASKS = 4
 
 
 @dataclass(frozen=True)
-class Tests:
-    """What `perfpred next` picks, and the model and task that it was asked about, if any."""
+class Pick:
+    """What `perfpred next` picks: cells for one `model`, or new languages for one `task`."""
 
     advice: NextLanguages | NextCells
-    model: str | None
-    task: str | None
+    model: str = ""
+    task: str = ""
 
 
-def best_rows(table: ScoreTable, scores: pd.DataFrame) -> pd.DataFrame:
-    """Of `list_scores`, each asked language's best model per task: by verdict, then by score.
+def best_rows(table: ScoreTable, rows: pd.DataFrame) -> pd.DataFrame:
+    """Of some rows of `list_scores`, each language's best model per task: by verdict, then by score.
 
     `models` counts those compared, and with a threshold `shipping` those that are likely.
     """
-    rows = scores[scores["asked"]]
     signs = {t: -1 if m.higher_is_better is False else 1 for t, m in table.metrics.items()}
     verdicts = rows.get("verdict", pd.Series("", rows.index))
     rows = rows.assign(
@@ -45,20 +44,20 @@ def best_rows(table: ScoreTable, scores: pd.DataFrame) -> pd.DataFrame:
     return best.drop(columns=["place", "outcome", "loss"])
 
 
-def next_tests(trained: TrainedPredictor, best: pd.DataFrame) -> Iterator[Tests]:
-    """The evaluations that would say most about those of `best_rows` that are still open.
+def picks(trained: TrainedPredictor, rows: pd.DataFrame) -> Iterator[Pick]:
+    """The evaluations that would say most about those of these predictions that are still open.
 
-    A choice is for the model with the most open rows, and among new languages for one task.
+    Gaps are filled for the model, and new languages chosen for the tasks, that have the most.
     """
-    rows = best[~best["measured"] & (best.get("verdict", "test first") == "test first")]
-    unseen = rows["kind"].isin([kind for kind in Kind if kind.unseen])
-    if unseen.any():
-        model, task = rows[unseen].value_counts(["model", "task"]).index[0]
-        targets = list(rows["target"][unseen & (rows["task"] == task)])
-        about = {"model": model or None, "task": task or None}
-        advice = next_languages(trained, targets, k=PICKS, new_model=False, **about)
-        yield Tests(advice, **about)
-    if not unseen.all() and len(trained.table.mixes) == 1:
-        model = rows["model"][~unseen].mode()[0]
-        targets = list(rows["target"][~unseen & (rows["model"] == model)].unique())
-        yield Tests(choose_next(trained, targets, k=PICKS, model=model or None), model, None)
+    rows = rows[~rows["measured"] & (rows.get("verdict", "test first") == "test first")]
+    new, gaps = rows[rows["kind"].isin(UNSEEN)], rows[~rows["kind"].isin(UNSEEN)]
+    if len(gaps) and len(trained.table.mixes) == 1:
+        model = gaps["model"].mode()[0]
+        targets = list(gaps["key"][gaps["model"] == model].unique())
+        targets = [trained.table.labels[key] for key in targets]
+        yield Pick(choose_next(trained, targets, model=model or None), model=model)
+    for task in new["task"].value_counts().index[:MOST_TASKS]:
+        own = new[new["task"] == task]
+        about = {"model": own["model"].iloc[0] or None, "task": task or None}
+        advice = next_languages(trained, list(own["target"].unique()), new_model=False, **about)
+        yield Pick(advice, task=task)

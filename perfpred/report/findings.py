@@ -14,7 +14,7 @@ from perfpred.predictors import ProfileSource, TrainedPredictor, read_for, train
 from perfpred.predictors.models import singled_out
 from perfpred.ranking import Ranking, rank
 from perfpred.report import listing
-from perfpred.report.answer import Tests, best_rows, next_tests
+from perfpred.report.answer import Pick, best_rows, picks
 from perfpred.report.trust import Trust, judge, judge_smaller
 from perfpred.scores import Source
 
@@ -25,14 +25,14 @@ logger = logging.getLogger(__name__)
 class Findings:
     """What a report says.
 
-    `scores` is as `list_scores` gives it, with whether each language was `asked` for, and `answer`
-    as `best_rows` does. `suggested` says that widely spoken languages stand in, as none was named.
+    `scores` is as `list_scores` gives it, and `answer` has its `best_rows` in the targets.
+    `suggested` says that widely spoken languages stand in for those, as none was named.
     `warnings` name the predictions that `trust` does not speak for, and `notes` what is absent.
     """
 
     trained: TrainedPredictor = field(repr=False)
     answer: pd.DataFrame = field(repr=False)
-    tests: Sequence[Tests] = field(repr=False)
+    picks: Sequence[Pick] = field(repr=False)
     trust: Sequence[Trust] = field(repr=False)
     scores: pd.DataFrame = field(repr=False)
     plan: Plan | PivotRanking | None = field(repr=False)
@@ -85,7 +85,8 @@ def gather(
     listed = listing.list_scores(
         trained, shown, languages, spellings, coverage=coverage, threshold=threshold
     )
-    predicted = listed = listed.assign(asked=listed["key"].isin(list(wanted)))
+    answer = best_rows(table, listed[listed["key"].isin(list(wanted))])
+    predicted = listed.assign(leading=listed.index.isin(answer.index))
 
     choice_of_pivot = table.kind == "pivots" and len(table.mixes) > 1 and len(runs) == 1
     if targets and plan is None and (budget is not None or choice_of_pivot):
@@ -99,7 +100,7 @@ def gather(
         after = listing.list_scores(
             trained, bought, planned, spellings, coverage=coverage, threshold=None
         )
-        predicted = pd.concat([listed, after.assign(asked=True)], ignore_index=True)
+        predicted = pd.concat([predicted, after.assign(leading=True)], ignore_index=True)
     ranking = None
     if table.frame["model"].nunique() > 1:
         try:
@@ -109,11 +110,14 @@ def gather(
     for note in notes:
         logger.info(note)
 
-    answer = best_rows(table, listed)
+    at_stake = answer
+    if not targets and listed["model"].nunique() == 1:
+        # With no language named, what a lone model lacks of the table is at stake too.
+        at_stake = listed[listed.index.isin(answer.index) | ~listed["kind"].isin(listing.UNSEEN)]
     return Findings(
         trained=trained,
         answer=answer,
-        tests=list(next_tests(trained, answer)),
+        picks=list(picks(trained, at_stake)),
         trust=[*judge(trained, predicted), *judge_smaller(trained, listed, coverage=coverage)],
         scores=listed,
         plan=plan,
@@ -121,6 +125,6 @@ def gather(
         threshold=threshold,
         coverage=coverage,
         suggested=not targets,
-        warnings=listing.untested(predicted, trained),
+        warnings=listing.untested(predicted[predicted["leading"]], trained),
         notes=notes,
     )

@@ -13,10 +13,11 @@ from perfpred.predictors.intervals import ENOUGH
 from perfpred.predictors.questions import align, tabulate_questions
 from perfpred.scores import CELL, RUN, ScoreTable, read_queries
 from perfpred.scores.mixes import spell_mix
-from perfpred.scores.rows import counted, listed
+from perfpred.scores.rows import listed
 
 SUGGESTED = 10
 MOST_CELLS = 150_000
+UNSEEN = [kind for kind in Kind if kind.unseen]
 MOSTLY = 0.5
 """From this share of the prior in it, a prediction is not one that the table can test."""
 
@@ -105,14 +106,19 @@ def with_others(table: ScoreTable, targets: Mapping[str, str]) -> dict[str, str]
 
 def untested(scores: pd.DataFrame, trained: TrainedPredictor) -> list[str]:
     """Warnings on the predictions that are unlike the held-out scores which size their errors."""
-    scores, warnings = scores[~scores["measured"]], []
-    outside = scores["basis"].str.contains("outside pre-") & (scores["prior"] < MOSTLY)
-    outside &= scores["kind"].isin([kind for kind in Kind if kind.unseen])
-    alike = (trained.profile.describe(trained.table.targets)["pretrained"] == 0).sum()
-    if outside.any() and alike < ENOUGH:
+    scores, frame, warnings = scores[~scores["measured"]], trained.table.frame, []
+    outside = scores["basis"].str.contains("outside pre-") & scores["kind"].isin(UNSEEN)
+    names = []
+    for (model, task), own in scores[outside & (scores["prior"] < MOSTLY)].groupby(
+        ["model", "task"]
+    ):
+        known = frame["target"][frame["task"] == task].unique().tolist()
+        if (trained.predictor.profile_of(model).describe(known)["pretrained"] == 0).sum() < ENOUGH:
+            names += list(own["name"])
+    if names:
         warnings.append(
-            f"Outside the model's pre-training: {listed(scores['name'][outside])}. The table has "
-            f"{counted(alike, 'such language')} to test on, so these may be far worse than shown."
+            f"Outside the model's pre-training: {listed(names)}. The table has fewer than "
+            f"{ENOUGH} such languages to test on, so these may be far worse than shown."
         )
     if scores["basis"].str.contains("outside the sizes").any():
         warnings.append(

@@ -13,6 +13,7 @@ from perfpred.files import write_text
 from perfpred.outputs import REPORT
 from perfpred.planning import PivotRanking, Plan
 from perfpred.predictors import ProfileSource, TrainedPredictor
+from perfpred.predictors.basis import Kind
 from perfpred.report import gallery, rank_plots, search
 from perfpred.report.answer import VERDICTS
 from perfpred.report.embedding import Picture, embed
@@ -26,6 +27,9 @@ from perfpred.scores.rows import counted, listed
 from perfpred.version import __version__
 
 MOST_DRAWN_MODELS = 20
+
+_EXPLAINED = [Kind.NEW_MIX, Kind.NEW_PIVOT, Kind.NEW_LANGUAGE]
+"""The kinds of prediction that rest on the features whose importances a predictor gives."""
 
 _OTHER_OPTION = re.compile(
     r"(?<![\w-])--(?!(?:mix|budget|model|only-model|only-task)(?![\w-]))[a-z]"
@@ -115,8 +119,10 @@ def _own_advice(text: str) -> str:
 
 
 def _importances(findings: Findings) -> pd.Series:
-    """Each group's share, if the table's own trend is behind any prediction on the page."""
-    if all(trust.languages in (SMALLER, UNLIKE) for trust in findings.trust):
+    """Each group's share, if features are behind any prediction on the page."""
+    if not any(
+        each.rows["kind"].isin(_EXPLAINED).any() for each in findings.trust if each.backtest
+    ):
         return pd.Series()
     shares = findings.trained.importances().groupby("group")["importance"].sum()
     return shares[shares >= 0.005].sort_values(ascending=False)

@@ -46,9 +46,9 @@ class Trust:
     backtest: Backtest | None
 
     @property
-    def asked(self) -> bool:
-        """Whether it is about the languages that were asked for."""
-        return bool(self.rows["asked"].any())
+    def leading(self) -> bool:
+        """Whether it is about the page's answer, rather than its other scores."""
+        return bool(self.rows["leading"].any())
 
     @property
     def grade(self) -> Grade:
@@ -57,11 +57,11 @@ class Trust:
 
 
 def judge(trained: TrainedPredictor, scores: pd.DataFrame) -> Iterator[Trust]:
-    """The trust in each kind of prediction among `list_scores`, those that were `asked` first."""
+    """The trust in each kind of prediction among `list_scores`, the `leading` ones first."""
     units, rows = units_of(trained.table), scores[~scores["measured"]]
     unlike = rows["prior"] >= MOSTLY
     keys = [
-        ~rows["asked"],
+        ~rows["leading"],
         ~unlike,
         rows["kind"].mask(unlike, -1),
         rows["task"].map({task: unit.tasks[0] for task, unit in units.items()}),
