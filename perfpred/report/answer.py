@@ -1,7 +1,8 @@
 """What a report leads with: the languages asked for, and what to evaluate next."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
 
@@ -15,6 +16,8 @@ VERDICTS = {"likely": "ship", "test first": "test first", "unlikely": "do not sh
 
 MOST_TASKS = 4
 
+About = Literal["targets", "gaps", "suggested"]
+
 
 @dataclass(frozen=True)
 class Pick:
@@ -25,8 +28,18 @@ class Pick:
     task: str = ""
 
 
+def subject_of(
+    scores: pd.DataFrame, wanted: Collection[str], *, named: bool
+) -> tuple[About, pd.DataFrame]:
+    """The rows of `list_scores` to lead with: the `wanted` keys, or a lone model's gaps."""
+    gaps = ~scores["measured"] & ~scores["kind"].isin(UNSEEN)
+    if not named and gaps.any() and scores["model"].nunique() == 1:
+        return "gaps", scores[gaps]
+    return "targets" if named else "suggested", scores[scores["key"].isin(list(wanted))]
+
+
 def best_rows(table: ScoreTable, rows: pd.DataFrame) -> pd.DataFrame:
-    """Of some rows of `list_scores`, each language's best model per task: by verdict, then by score.
+    """Each language's best model per task: by verdict, and then by score.
 
     `models` counts those compared, and with a threshold `shipping` those that are likely.
     """
@@ -53,8 +66,7 @@ def picks(trained: TrainedPredictor, rows: pd.DataFrame) -> Iterator[Pick]:
     new, gaps = rows[rows["kind"].isin(UNSEEN)], rows[~rows["kind"].isin(UNSEEN)]
     if len(gaps) and len(trained.table.mixes) == 1:
         model = gaps["model"].mode()[0]
-        targets = list(gaps["key"][gaps["model"] == model].unique())
-        targets = [trained.table.labels[key] for key in targets]
+        targets = list(gaps["target"][gaps["model"] == model].unique())
         yield Pick(choose_next(trained, targets, model=model or None), model=model)
     for task in new["task"].value_counts().index[:MOST_TASKS]:
         own = new[new["task"] == task]

@@ -93,16 +93,16 @@ def _calibration_errors(trained: TrainedPredictor, matrix: ScoreMatrix, kind: Ki
 def of_smaller(
     trained: TrainedPredictor, models: Collection[str], unit: Unit, coverage: float
 ) -> Backtest | None:
-    """With only the largest languages known, on a sample of these models' other scores."""
+    """From the largest languages, on a sample of the rest: these models', if they have any."""
     predictor, frame = trained.predictor, trained.table.frame
     table = trained.table.take(frame["task"].isin(unit.tasks).to_numpy())
     folds, rng = split(table, "smaller").folds, np.random.default_rng(predictor.seed)
     if not folds:
         return None
     test = table.frame.assign(row=np.arange(len(table))).iloc[folds[0].test]
-    test = test[test["model"].isin(models) & ~has_own_data(test)]
-    if test.empty:
-        return None
+    test = test[~has_own_data(test)]
+    if (meant := test["model"].isin(models)).any():
+        test = test[meant]
     for columns, most in (["task"], MOST_TASKS), (RUN, MOST_RUNS), (["target"], MOST_LANGUAGES):
         groups = test.groupby(columns).ngroup()
         test = test[groups.isin(rng.permutation(groups.max() + 1)[:most])]

@@ -11,8 +11,8 @@ DPI = 190
 LEGIBLE = 10.5
 """The height, in CSS pixels, below which no text in a picture is shown; it scrolls instead."""
 
-SMALL, PHONE = 7, 3.5
-"""A figure under `SMALL` inches wide is redrawn at `PHONE` inches, and so fits any screen."""
+PHONE = 3.5
+"""A figure this many inches wide fits any screen."""
 
 
 class Picture(NamedTuple):
@@ -24,14 +24,14 @@ class Picture(NamedTuple):
     pixels: int
 
 
-def embed(figure: Figure) -> Picture:
+def embed(figure: Figure, *, narrow: bool = False) -> Picture:
     """The figure, which gives up its title and caption so that the page can wrap them."""
     title, caption = figure.get_suptitle(), figure.get_supxlabel()
     width, height = figure.get_size_inches()
     for words in figure.suptitle(""), figure.supxlabel(""):
         words.set(visible=False, in_layout=False)
     height -= 0.4 + 0.16 * len(caption.splitlines())
-    figure.set_size_inches(*((PHONE, 0.85 * height) if width < SMALL else (width, height)))
+    figure.set_size_inches(*((PHONE, 0.85 * height) if narrow else (width, height)))
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=DPI, metadata={"Software": None})
     points = min(t.get_fontsize() for t in figure.findobj(Text) if t.get_visible() and t.get_text())

@@ -14,7 +14,7 @@ from perfpred.predictors import ProfileSource, TrainedPredictor, read_for, train
 from perfpred.predictors.models import singled_out
 from perfpred.ranking import Ranking, rank
 from perfpred.report import listing
-from perfpred.report.answer import Pick, best_rows, picks
+from perfpred.report.answer import About, Pick, best_rows, picks, subject_of
 from perfpred.report.trust import Trust, judge, judge_smaller
 from perfpred.scores import Source
 
@@ -25,8 +25,8 @@ logger = logging.getLogger(__name__)
 class Findings:
     """What a report says.
 
-    `scores` is as `list_scores` gives it, and `answer` has its `best_rows` in the targets.
-    `suggested` says that widely spoken languages stand in for those, as none was named.
+    `scores` is as `list_scores` gives it, and `answer` has the `best_rows` of those that
+    the page is `about`. `picks` are what to evaluate next.
     `warnings` name the predictions that `trust` does not speak for, and `notes` what is absent.
     """
 
@@ -39,7 +39,7 @@ class Findings:
     ranking: Ranking | None = field(repr=False)
     threshold: float | None
     coverage: float
-    suggested: bool
+    about: About
     warnings: Sequence[str]
     notes: Sequence[str]
 
@@ -85,7 +85,8 @@ def gather(
     listed = listing.list_scores(
         trained, shown, languages, spellings, coverage=coverage, threshold=threshold
     )
-    answer = best_rows(table, listed[listed["key"].isin(list(wanted))])
+    about, rows = subject_of(listed, wanted, named=bool(targets))
+    answer = best_rows(table, rows)
     predicted = listed.assign(leading=listed.index.isin(answer.index))
 
     choice_of_pivot = table.kind == "pivots" and len(table.mixes) > 1 and len(runs) == 1
@@ -110,21 +111,17 @@ def gather(
     for note in notes:
         logger.info(note)
 
-    at_stake = answer
-    if not targets and listed["model"].nunique() == 1:
-        # With no language named, what a lone model lacks of the table is at stake too.
-        at_stake = listed[listed.index.isin(answer.index) | ~listed["kind"].isin(listing.UNSEEN)]
     return Findings(
         trained=trained,
         answer=answer,
-        picks=list(picks(trained, at_stake)),
+        picks=list(picks(trained, answer)),
         trust=[*judge(trained, predicted), *judge_smaller(trained, listed, coverage=coverage)],
         scores=listed,
         plan=plan,
         ranking=ranking,
         threshold=threshold,
         coverage=coverage,
-        suggested=not targets,
+        about=about,
         warnings=listing.untested(predicted[predicted["leading"]], trained),
         notes=notes,
     )

@@ -22,6 +22,7 @@ from perfpred.scores import Metric
 from perfpred.scores.rows import listed
 
 MOST_COLUMNS, MOST_ROWS, MOST_NUMBERS, MOST_GROUPS = 210, 110, 20, 20
+NARROWEST = 6
 LINE = 0.115
 """The inches that a name in the smallest readable type takes."""
 
@@ -31,10 +32,12 @@ def heat_map(grid: ScoreGrid, metric: Metric, title: str, *, families: bool) -> 
     rows, columns = grid.scores.shape
     row_names = [(name, (start + stop - 1) / 2) for name, start, stop in spans(grid.scores.index)]
     height = np.clip(rows * (0.3 if rows <= 20 else 0.13), 0.7, 13 if rows <= MOST_ROWS else 6)
-    margin = 1.7 + 0.065 * max(len(shorten(name)) for name, _ in row_names)
+    letter = 0.009 * _style(False, len(row_names))["size"]
+    margin = 1.7 + letter * max(len(shorten(name)) for name, _ in row_names)
     # Names alternate between two lines where one cannot hold them.
     lines = 0 if columns > MOST_COLUMNS else 1 if columns <= MOST_COLUMNS / 2 else 2
-    width = max(WIDTH, margin + LINE * columns / lines) if lines else WIDTH
+    width = np.clip(margin + 0.4 * columns, NARROWEST, WIDTH)
+    width = max(width, margin + LINE * columns / lines) if lines else width
     depth = 0.065 * max(len(shorten(name)) for name in grid.scores) + 0.1
     figure = frame(title, _caption(grid, metric), height + lines * depth + 0.6, width=width)
     axes = figure.add_subplot()
@@ -55,7 +58,7 @@ def heat_map(grid: ScoreGrid, metric: Metric, title: str, *, families: bool) -> 
     _name_rows(axes, grid, row_names, gap=0.95 * LINE * rows / height)
     axes.set_ylabel(grid.rows, size=9, labelpad=72 * (margin - 1.55))
     if lines:
-        _name_columns(axes, grid, lines, depth)
+        _name_columns(axes, grid, lines, depth, room=10 * (width - margin))
     else:
         axes.set_xlabel(f"{columns:,} targets", size=9)
     if families:
@@ -81,9 +84,9 @@ def _name_rows(axes: Axes, grid: ScoreGrid, names: list[tuple[str, float]], *, g
             last = row
 
 
-def _name_columns(axes: Axes, grid: ScoreGrid, lines: int, depth: float) -> None:
+def _name_columns(axes: Axes, grid: ScoreGrid, lines: int, depth: float, *, room: float) -> None:
     names = [shorten(name) for name in grid.scores]
-    upright = max(map(len, names)) * len(names) <= 80
+    upright = max(map(len, names)) * len(names) <= room
     for column, name in enumerate(grid.scores):
         style = _style(name in grid.bad_targets, len(names))
         drop = 72 * depth * (column % lines)

@@ -134,7 +134,7 @@ def _pictures(findings: Findings) -> dict[str, Picture]:
         figures["ranking"] = rank_plots.critical_difference(findings.ranking)
     if isinstance(findings.plan, Plan) and len(findings.plan.curve) > 1:
         figures["budget"] = budget_curve(findings.plan)
-    return {name: embed(figure) for name, figure in figures.items()}
+    return {name: embed(figure, narrow=name == "budget") for name, figure in figures.items()}
 
 
 def _listing(findings: Findings) -> dict[str, Any]:
