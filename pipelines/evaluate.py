@@ -3,36 +3,31 @@
 from dataclasses import replace
 
 import click
-import pandas as pd
 
 from perfpred.evaluation import Evaluation, evaluate
 from perfpred.files import write_csv
 from perfpred.predictors import load
 from perfpred.report.text import format_evaluation
 from perfpred.scores import read_scores
-from perfpred.tracking.evaluations import log_evaluation
-from perfpred.tracking.runs import describe_several, log_metrics, log_params
+from perfpred.tracking.evaluations import log_evaluation, log_overview
 from pipelines.stage import Job, stage, write_metrics
 
 
 @stage("evaluate")
 def main(job: Job) -> None:
-    """Evaluate one task, or the default ones under a run that has the means of their metrics."""
+    """Evaluate one task, or the default ones under a run that sums them up."""
     names, first = job.params.default, job.params.evaluate.predictors[0]
     if not job.is_default or len(names) == 1:
         _measure(job)
         return
     with job.run(", ".join(names), predictor=first):
-        evaluations = [_measure(replace(job, asked=name)) for name in names]
-        metrics = pd.DataFrame(evaluation.metrics(first) for evaluation in evaluations)
-        describe_several([evaluation.table for evaluation in evaluations])
-        log_params({"tasks": names, "predictors": job.params.evaluate.predictors})
-        log_metrics(metrics.mean(skipna=False).to_dict())
+        log_overview(dict(_measure(replace(job, asked=name)) for name in names))
 
 
-def _measure(job: Job) -> Evaluation:
+def _measure(job: Job) -> tuple[str, Evaluation]:
+    """The task's evaluation, after the id of the run that has it."""
     params, settings = job.params, job.params.evaluate
-    with job.run():
+    with job.run() as run:
         evaluation = evaluate(
             job.table,
             model=job.subject(job.table) or job.profile,
@@ -45,10 +40,11 @@ def _measure(job: Job) -> Evaluation:
         )
         click.echo(f"\n{format_evaluation(evaluation)}\n")
         fitted = job.dvc and params.train.predictor == settings.predictors[0]
-        log_evaluation(evaluation, trained=load(job.folder / "predictor") if fitted else None)
+        trained = load(job.folder / "predictor") if fitted else None
+        log_evaluation(evaluation, trained=trained, report=not job.dvc)
         if job.dvc:
             _write(job, evaluation)
-    return evaluation
+    return run, evaluation
 
 
 def _write(job: Job, evaluation: Evaluation) -> None:

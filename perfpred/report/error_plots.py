@@ -22,7 +22,7 @@ from perfpred.report.drawing import (
     name_groups,
     tidy,
 )
-from perfpred.scores.rows import listed
+from perfpred.scores.rows import counted, listed
 
 ERROR = "Mean absolute error"
 MOST_FAMILIES = 40
@@ -37,6 +37,14 @@ QUESTIONS = {
     "task-begun": "begun tasks",
     "test": "test file",
 }
+
+
+def question(protocol: str) -> str:
+    """What a protocol holds out, in words."""
+    name, _, number = protocol.partition(":")
+    if name.endswith("-known") and number.isdecimal():
+        return f"a {name.removesuffix('-known')} with {counted(int(number), 'score')}"
+    return QUESTIONS.get(name, protocol)
 
 
 def errors_by_language(errors: pd.DataFrame) -> Figure:
@@ -89,8 +97,7 @@ def calibration(curves: pd.DataFrame) -> Figure:
     protocols = curves[curves["predictor"] == predictor].groupby("protocol", sort=False)
     for (protocol, own), colour, marker in zip(protocols, cycle(COLOURS), cycle(MARKERS)):
         line, dot = own[~own["stated"]], own[own["stated"]].iloc[0]
-        question = QUESTIONS.get(protocol.partition(":")[0], protocol)
-        label = f"{question}: {dot['measured']:.0%} at {dot['nominal']:.0%}"
+        label = f"{question(protocol)}: {dot['measured']:.0%} at {dot['nominal']:.0%}"
         axes.plot(line["nominal"], line["measured"], color=colour, lw=1.5)
         point = dot["nominal"], dot["measured"]
         axes.plot(*point, marker, label=label, c=colour, mec="w", ms=8, zorder=3, clip_on=False)
@@ -117,11 +124,11 @@ def error_by_known_scores(errors: pd.DataFrame) -> Figure:
     return figure
 
 
-def importance_by_group(importances: pd.DataFrame) -> Figure:
+def importance_by_group(importances: pd.DataFrame, predictor: str) -> Figure:
     """The share of each group of features, from a predictor's `importances`."""
     shares = importances.groupby("group")["importance"].sum().sort_values()
     caption = "The shares describe the predictor, and not what causes a score."
-    figure = frame("What the predictor relies on", caption, 0.6 + 0.26 * len(shares), width=6)
+    figure = frame(f"What {predictor} relies on", caption, 0.6 + 0.26 * len(shares), width=6)
     axes = figure.add_subplot()
     bars = axes.barh(np.arange(len(shares)), shares, 0.68, color=BLUE)
     axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=3, size=9, color=INK)

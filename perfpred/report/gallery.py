@@ -1,9 +1,12 @@
 """Every picture that an evaluation has the data for."""
 
+from dataclasses import replace
+
 import pandas as pd
 from matplotlib.figure import Figure
 
 from perfpred.evaluation import Evaluation
+from perfpred.evaluation.result import BASELINE
 from perfpred.features import Profile
 from perfpred.features.builtin import GENERIC
 from perfpred.report import error_plots, plot_data, profile_plots
@@ -21,13 +24,27 @@ def pictures(
 
     `importances` is what a trained predictor's method of that name returns.
     """
+    return comparing_pictures(evaluation) | _of_first(evaluation, importances, "the predictor")
+
+
+def comparing_pictures(evaluation: Evaluation) -> dict[str, Figure]:
+    """Those of the scores and the profile, and the errors of all predictors side by side."""
     table, profile = evaluation.table, evaluation.profile
     return {
         **heat_maps(table, profile, "family"),
         **heat_maps(table, profile, "size"),
-        **predictor_pictures(evaluation, importances),
+        **_errors(evaluation),
         **profile_pictures(table, profile),
     }
+
+
+def predictor_pictures(
+    evaluation: Evaluation, importances: pd.DataFrame, predictor: str
+) -> dict[str, Figure]:
+    """One predictor's errors beside the baseline's, its calibration and its importances."""
+    rows = evaluation.rows
+    own = replace(evaluation, rows=rows[rows["predictor"].isin([predictor, BASELINE])])
+    return _errors(own) | _of_first(own, importances, predictor)
 
 
 def heat_maps(table: ScoreTable, profile: Profile, order: plot_data.Order) -> dict[str, Figure]:
@@ -49,20 +66,25 @@ def heat_maps(table: ScoreTable, profile: Profile, order: plot_data.Order) -> di
     return drawn
 
 
-def predictor_pictures(
-    evaluation: Evaluation, importances: pd.DataFrame | None
-) -> dict[str, Figure]:
-    """Errors, calibration and importances."""
+def _errors(evaluation: Evaluation) -> dict[str, Figure]:
     drawn = {}
     if evaluation.rows["predictor"].nunique() > 1:
         if len(errors := plot_data.language_errors(evaluation)):
             drawn["errors-by-language"] = error_plots.errors_by_language(errors)
         if len(errors := plot_data.known_score_errors(evaluation)) > 1:
             drawn["error-by-known-scores"] = error_plots.error_by_known_scores(errors)
+    return drawn
+
+
+def _of_first(
+    evaluation: Evaluation, importances: pd.DataFrame | None, whose: str
+) -> dict[str, Figure]:
+    """The calibration of the first predictor that has intervals, and these importances."""
+    drawn = {}
     if len(curves := plot_data.coverage_curves(evaluation)):
         drawn["calibration"] = error_plots.calibration(curves)
     if importances is not None and importances["importance"].sum() > 0:
-        drawn["importances"] = error_plots.importance_by_group(importances)
+        drawn["importances"] = error_plots.importance_by_group(importances, whose)
     return drawn
 
 

@@ -8,7 +8,7 @@ LOWER_IS_BETTER = "average_rank_lower_is_better"
 VIEWS = {
     "errors": (
         "Errors",
-        "metrics.e2_baseline_mae >= 0",
+        "tags.stage = 'result'",
         [
             *("smaller_mae", "smaller_baseline_mae", "smaller_coverage"),
             *("e1_mae", "e1_baseline_mae", "e2_mae", "e2_baseline_mae", "e2_coverage"),
@@ -21,7 +21,7 @@ VIEWS = {
     ),
     "ranks": ("Ranks", "tags.stage = 'ranked model'", [LOWER_IS_BETTER, "place"]),
 }
-"""Each view's title, search filter and metrics."""
+"""Each view's title, search filter and metrics. The lowest in the first metric comes first."""
 
 
 def view_tags() -> dict[str, str]:
@@ -30,7 +30,9 @@ def view_tags() -> dict[str, str]:
     tags = {}
     for key, (title, search, metrics) in VIEWS.items():
         columns = ["tags.`model`", "tags.`predictor`", *(f"metrics.`{name}`" for name in metrics)]
-        state = {"searchFilter": search, "selectedColumns": columns}
+        # Sorting by a metric also unfolds nested runs, which the UI otherwise hides in their parents.
+        order = {"orderByKey": f"metrics.`{metrics[0]}`", "orderByAsc": True}
+        state = {"searchFilter": search, "selectedColumns": columns, **order}
         view = {"name": title, "createdAt": now, "state": json.dumps(state)}
         tags[f"mlflow.sharedViewState.{key}"] = json.dumps(view)
     return tags
