@@ -6,7 +6,7 @@ import pandas as pd
 from perfpred.predictors.base import Estimate, Predictor
 from perfpred.predictors.basis import Kind
 from perfpred.scores import ScoreTable
-from perfpred.scores.matrix import ScoreMatrices, ScoreMatrix
+from perfpred.scores.matrix import Floats, ScoreMatrices, ScoreMatrix
 
 
 class Mean(Predictor):
@@ -36,6 +36,11 @@ class Additive(Predictor):
     def _estimate(
         self, matrix: ScoreMatrix, kind: Kind, cells: pd.DataFrame, *, with_std: bool
     ) -> Estimate:
-        run, target = matrix.locate(cells)
-        offsets, levels = matrix.effects
-        return Estimate(np.r_[offsets, 0][run] + np.r_[levels, levels.mean()][target])
+        return Estimate(additive_scores(matrix, cells))
+
+
+def additive_scores(matrix: ScoreMatrix, cells: pd.DataFrame) -> Floats:
+    """What `Additive` makes of cells of one matrix."""
+    run, target = matrix.locate(cells)
+    offsets, levels = matrix.effects
+    return np.r_[offsets, 0][run] + np.r_[levels, levels.mean()][target]

@@ -13,12 +13,13 @@ from perfpred.evaluation.metrics import losses_of
 from perfpred.evaluation.result import BASELINE
 from perfpred.languages import Language
 from perfpred.predictors import TrainedPredictor
+from perfpred.predictors.baselines import additive_scores
 from perfpred.predictors.basis import Kind
 from perfpred.predictors.intervals import FEWEST
 from perfpred.protocols import split
 from perfpred.report.units import Unit
 from perfpred.scores import CELL, RUN
-from perfpred.scores.matrix import ScoreMatrix, additive_effects, has_own_data
+from perfpred.scores.matrix import ScoreMatrix, has_own_data
 
 RIVAL = "additive"
 """What a careful person would do in a spreadsheet: the language's mean plus the run's offset."""
@@ -72,15 +73,11 @@ def of_calibration(
 
 def _calibration_errors(trained: TrainedPredictor, matrix: ScoreMatrix, kind: Kind) -> pd.DataFrame:
     held, frame = trained.predictor.held_out(matrix, kind), matrix.table.frame
-    rows, columns = matrix.places
     means, additive = [], []
     for fold in held.folds:
-        train = fold.train(len(frame))
-        known = np.full(matrix.scores.shape, np.nan)
-        known[rows[train], columns[train]] = frame["score"][train]
-        offsets, levels = additive_effects(known)
-        means.append(np.full(len(fold.test), np.nanmean(known)))
-        additive.append(offsets[rows[fold.test]] + levels[columns[fold.test]])
+        known = matrix.take(fold.train(len(frame)))
+        means.append(np.full(len(fold.test), known.table.frame["score"].mean()))
+        additive.append(additive_scores(known, frame.iloc[fold.test]))
     test = frame.iloc[held.rows]
     guesses = {"own": held.predicted, BASELINE: np.hstack(means), RIVAL: np.hstack(additive)}
     errors = pd.DataFrame({name: guess - test["score"] for name, guess in guesses.items()})

@@ -65,8 +65,9 @@ def log_evaluation(
                 models = signature.get("models", [None])
                 write_report(fitted[first], page, model=models[0], coverage=signature["coverage"])
         notes.set_note(
-            notes.link("Open the report", run, notes.REPORT) * report,
-            notes.links("Each predictor's pictures and predictions", nested),
+            notes.headline([evaluation], first),
+            f"{notes.link('Open the report', run, notes.REPORT)}. " * report
+            + notes.links("Each predictor's pictures and predictions", nested),
             notes.errors([evaluation]),
         )
 
@@ -91,10 +92,11 @@ def log_overview(evaluations: Mapping[str, Evaluation]) -> None:
             copy = mlflow.MlflowClient().download_artifacts(nested, notes.REPORT, str(page.parent))
             Path(copy).rename(page)
     notes.set_note(
-        notes.links("Open the report", reports),
-        notes.links("Each table's run", {name: (nested, "") for nested, name in names.items()}),
+        notes.headline([first, *others], predictors[0]),
+        f"{notes.links('Open the report', reports)}. "
+        + notes.links("Each table's run", {name: (nested, "") for nested, name in names.items()}),
         notes.errors([first, *others]),
-        f"This run's metrics are the means of `{predictors[0]}`'s over the tables.",
+        f"The first line and the metrics are the means of `{predictors[0]}`'s over the tables.",
     )
 
 
@@ -108,6 +110,7 @@ def _log_own(evaluation: Evaluation, trained: TrainedPredictor, parent: str) -> 
     log_importances(trained)
     log_pictures(predictor_pictures(evaluation, trained.importances(), name))
     notes.set_note(
+        notes.headline([evaluation], name),
         notes.link("Beside the other predictors", parent),
         notes.errors([evaluation], [name, BASELINE]),
     )

@@ -35,24 +35,43 @@ def links(lead: str, found: Mapping[str, tuple[str, str]]) -> str:
     return f"{lead}: " + " · ".join(link(text, *place) for text, place in found.items())
 
 
+def headline(evaluations: Sequence[Evaluation], predictor: str) -> str:
+    """A predictor's errors in a sentence, as the UI folds all but a description's top."""
+    results = pd.concat(_results(evaluation) for evaluation in evaluations)
+    own = results[results["predictor"] == predictor].groupby("held out", sort=False)
+    means = own[["mae", "baseline_mae"]].mean()[own.size() == len(evaluations)].head(3)
+    parts = [f"**{mae:.3f}** for {what} ({base:.3f})" for what, mae, base in means.itertuples()]
+    lead = f"`{predictor}`'s error on 0-1, with that of guessing the mean in brackets"
+    return f"{lead}: {', '.join(parts)}." * bool(parts)
+
+
 def errors(evaluations: Sequence[Evaluation], predictors: Sequence[str] = ()) -> str:
-    """A table of held-out errors, with `smaller` first and the best predictor in bold."""
+    """A table of these predictors' held-out errors, or of all, with the lowest in bold."""
     rows = []
     for evaluation in evaluations:
-        protocols = evaluation.results.groupby("protocol", sort=False)
-        for protocol, own in sorted(protocols, key=lambda pair: not pair[0].startswith("smaller")):
-            own = own[own["predictor"].isin(predictors or own["predictor"])].set_index("predictor")
+        results, nominal = _results(evaluation), evaluation.signature["coverage"]
+        results = results[results["predictor"].isin(predictors or results["predictor"])]
+        for (what, protocol), own in results.groupby(["held out", "protocol"], sort=False):
+            own = own.set_index("predictor")
             row = {"scores": _plain(evaluation.table.name)} if len(evaluations) > 1 else {}
-            row["held out"] = f"{question(protocol)} (`{protocol}`)"
+            row["held out"] = f"{what} (`{protocol}`)"
             for name, error in own["mae"].items():
                 row[name] = f"**{error:.4f}**" if error == own["mae"].min() else f"{error:.4f}"
             for name, held in own["coverage"].dropna().items():
-                row[f"{name}'s {evaluation.signature['coverage']:.0%} intervals held"] = (
-                    f"{held:.0%}"
-                )
+                row[f"in {name}'s {nominal:.0%} intervals"] = f"{held:.0%}"
             rows.append(row)
-    table = pd.DataFrame(rows).fillna("").to_markdown(index=False, disable_numparse=True)
-    return f"Mean absolute errors as in the metrics: on 0-1, and lower is better.\n\n{table}"
+    # The UI draws a table with no space between its columns.
+    table = (pd.DataFrame(rows).fillna("") + "&emsp;").add_suffix("&emsp;")
+    return table.to_markdown(index=False, disable_numparse=True)
+
+
+def _results(evaluation: Evaluation) -> pd.DataFrame:
+    """Its results, those of `smaller` first, with what was `held out` in words."""
+    results = evaluation.results
+    results = results.assign(**{"held out": results["protocol"].map(question)})
+    return results.sort_values(
+        "protocol", key=lambda p: ~p.str.startswith("smaller"), kind="stable"
+    )
 
 
 def _plain(text: str) -> str:

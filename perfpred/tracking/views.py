@@ -5,13 +5,20 @@ import time
 
 LOWER_IS_BETTER = "average_rank_lower_is_better"
 
+RUN_NAME = "attributes.`Run Name`"
+
+GUIDE = (
+    "Under **Training runs**, open an *evaluate* run: its description has the errors and links to "
+    "the report. The **Views** menu there lists predictors and models, best first."
+)
+
 VIEWS = {
     "errors": (
         "Errors",
         "tags.stage = 'result'",
         [
-            *("smaller_mae", "smaller_baseline_mae", "smaller_coverage"),
-            *("e1_mae", "e1_baseline_mae", "e2_mae", "e2_baseline_mae", "e2_coverage"),
+            *("smaller_mae", "e2_mae", "e1_mae", "smaller_coverage", "e2_coverage"),
+            *("smaller_baseline_mae", "e2_baseline_mae", "e1_baseline_mae"),
         ],
     ),
     "tuning": (
@@ -25,14 +32,16 @@ VIEWS = {
 
 
 def view_tags() -> dict[str, str]:
-    """The experiment tags in which the UI keeps the entries of its Views menu."""
+    """The experiment tags in which the UI keeps its description and its Views menu."""
     now = int(time.time() * 1000)
-    tags = {}
+    tags = {"mlflow.note.content": GUIDE}
     for key, (title, search, metrics) in VIEWS.items():
-        columns = ["tags.`model`", "tags.`predictor`", *(f"metrics.`{name}`" for name in metrics)]
-        # Sorting by a metric also unfolds nested runs, which the UI otherwise hides in their parents.
-        order = {"orderByKey": f"metrics.`{metrics[0]}`", "orderByAsc": True}
-        state = {"searchFilter": search, "selectedColumns": columns, **order}
+        columns = [f"metrics.`{name}`" for name in metrics]
+        # Sorting by a metric also unfolds nested runs, which otherwise hide in their parents.
+        order = {"orderByKey": columns[0], "orderByAsc": True}
+        widths = {column: 8 * len(column) - 30 for column in columns} | {RUN_NAME: 260}
+        layout = {"selectedColumns": columns, "columnOrder": columns, "columnWidths": widths}
+        state = {"searchFilter": search, **order, **layout}
         view = {"name": title, "createdAt": now, "state": json.dumps(state)}
         tags[f"mlflow.sharedViewState.{key}"] = json.dumps(view)
     return tags

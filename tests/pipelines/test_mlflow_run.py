@@ -29,6 +29,8 @@ def test_the_bare_command_evaluates_the_bundled_tables(clone):
     assert metrics["e2_mae"] < metrics["smaller_mae"]
     assert 0 < metrics["smaller_coverage"] <= 1
     assert clone.client.get_experiment(run.info.experiment_id).name == "perfpred"
+    assert "artifacts/report-xlmr-pivots.html" in run.data.tags["mlflow.note.content"]
+    assert len(clone.client.list_artifacts(run.info.run_id)) == 3
     assert "baseline_mae" in output
     assert "warning" not in output.lower()
     assert clone.run("git", "status", "--short") == " M params.yaml\n"

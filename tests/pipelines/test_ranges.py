@@ -80,7 +80,7 @@ def test_a_report_says_which_way_is_better(accuracies, case, tmp_path):
     mix, page = accuracies["mix"][0], tmp_path / "page.html"
     options = {"targets": "yo", "mix": mix, "threshold": case.of(0.6), "predictor": "additive"}
     scores = perfpred.write_report(table, page, **options).scores.set_index("target")
-    assert (scores["verdict"]["en"], scores["verdict"]["ur"]) == ("reached", "missed")
+    assert (scores["verdict"]["en"], scores["verdict"]["ur"]) == ("likely", "unlikely")
     assert scores["score"]["en"] == pytest.approx(case.of(accuracies["score"][0]))
     assert case.words in page.read_text().partition("</header>")[0].rpartition("<h1>")[2]
     digits = int(re.search(r'"digits":(\d)', page.read_text())[1])

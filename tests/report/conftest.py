@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from perfpred.features import load_profile
+from perfpred.report import write_report
 
 XNLI = ["en", "fr", "es", "de", "el", "bg", "ru", "tr", "ar", "vi", "th", "zh", "hi", "sw", "ur"]
 
@@ -43,3 +44,13 @@ def models():
     """Make a table of these models on the languages with the most text."""
     keys = load_profile().measures["data_size"].languages
     return lambda names, count: synthetic("model", names, list(keys[:count]))
+
+
+@pytest.fixture
+def report(tmp_path):
+    def write(scores, **options):
+        out = tmp_path / "new" / "report.html"
+        found = write_report(scores, out, **{"predictor": "additive", **options})
+        return found, out.read_text(encoding="utf-8")
+
+    return write

@@ -1,24 +1,21 @@
+import html
 import re
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
 
+from perfpred.cli.report import command
 from perfpred.errors import InputError
-from perfpred.planning import plan
+from perfpred.planning import choose_next, plan
 from perfpred.predictors import train
-from perfpred.report import listing, write_report
-from perfpred.report.trust import KNOWN, NEW, SMALLER
+from perfpred.report import listing
 
 
-@pytest.fixture
-def report(tmp_path):
-    def write(scores, **options):
-        out = tmp_path / "new" / "report.html"
-        found = write_report(scores, out, **{"predictor": "additive", **options})
-        return found, out.read_text(encoding="utf-8")
-
-    return write
+def text(page):
+    """What a reader sees."""
+    words = re.sub(r"(?s)<(style|script).*?</\1>|<[^>]*>", " ", page)
+    return " ".join(html.unescape(words).split())
 
 
 def test_the_command_writes_a_page_that_needs_nothing_else(cli, pivots, tmp_path):
@@ -29,7 +26,7 @@ def test_the_command_writes_a_page_that_needs_nothing_else(cli, pivots, tmp_path
     page = out.read_text(encoding="utf-8")
     addresses = re.findall(r'(?:src|href)="(.{1,5})', page)
     assert all(address.startswith(("#", "data:")) for address in addresses)
-    for words in ["intervals held", "Error on new languages", "Do the intervals", "relies on"]:
+    for words in ["Expect to be off by", "intervals held", "Measured scores, by"]:
         assert words in page
 
 
@@ -37,55 +34,51 @@ def test_the_same_scores_give_the_same_page(report, pivots):
     assert report(pivots)[1] == report(pivots)[1]
 
 
-def test_trust_is_the_evaluations_error_in_words(report, pivots):
-    found, page = report(pivots)
-    smaller, known, new = found.trust
-    assert (smaller.languages, known.languages, new.languages) == (SMALLER, KNOWN, NEW)
-    assert page.index(SMALLER) < page.index(KNOWN)
-    metrics = found.evaluation.metrics("additive")
-    assert smaller.error == pytest.approx(100 * metrics["smaller_mae"])
-    assert known.error == pytest.approx(100 * metrics["e1_mae"])
-    assert new.baseline_error == pytest.approx(100 * metrics["e2_baseline_mae"])
-    assert known.grade == "far better"
-    assert f"<strong>{known.error:.1f} points</strong>" in page
+def test_the_page_leads_with_the_targets_and_then_what_to_test(report, pivots):
+    found, page = report(pivots, targets="en,Yoruba,th", threshold=70)
+    assert list(found.answer["verdict"]) == ["likely", "test first", "unlikely"]
+    order = ["Ship: 1", "English", "Test first: 1", "Yoruba", "Do not ship: 1", "Thai"]
+    order += ["What to test next", "Evaluate the model in Yoruba.", "be trusted", "All scores"]
+    assert re.search(".*".join(order), text(page.partition("<main>")[2]))
 
 
-def test_noise_is_not_sold_as_skill(report, pivots):
-    noise = np.random.default_rng(0).uniform(40, 60, len(pivots))
-    found, page = report(pivots.assign(score=noise))
-    assert {trust.grade for trust in found.trust} <= {"no better", "unproven"}
-    assert "Measure before you rely" in page
-
-
-def test_one_score_per_language_says_nothing_of_known_languages(report, pivots):
-    found, page = report(pivots[pivots["pivot"] == "en"])
-    assert [trust.languages for trust in found.trust] == [SMALLER, NEW]
-    assert "Not tested" in page
-
-
-def test_predictions_are_those_of_predict_and_measured_scores_stay(report, pivots):
-    found, _ = report(pivots, targets="Yoruba,sw", mix="de", threshold=70)
+def test_every_row_is_as_predict_gives_it(report, pivots):
+    near = pivots.query("pivot == 'de' and target == 'tr'")["score"].item() - 0.05
+    found, _ = report(pivots, targets="Yoruba,sw", mix="de", threshold=near)
     scores = found.scores.set_index("target")
-    expected = train(pivots, predictor="additive").predict("yo", mix="de", threshold=70).iloc[0]
+    trained = train(pivots, predictor="additive")
+    expected = trained.predict(list(scores.index), mix="de", threshold=near).set_index("target")
     shared = ["lower", "upper", "basis", "probability", "verdict"]
-    assert list(scores.loc["Yoruba", ["score", *shared]]) == list(expected[["predicted", *shared]])
-    measured = scores[scores["measured"]]
+    pd.testing.assert_frame_equal(scores[shared], expected[shared], check_dtype=False)
+    assert scores["score"]["Yoruba"] == expected["predicted"]["Yoruba"]
+    assert scores["verdict"]["tr"] == "test first"
     given = pivots[pivots["pivot"] == "de"].set_index("target")["score"]
-    assert measured["score"].to_dict() == pytest.approx(given.to_dict())
-    assert measured["lower"].isna().all()
-    assert list(scores["verdict"][["en", "th"]]) == ["reached", "missed"]
+    assert scores["score"][scores["measured"]].to_dict() == pytest.approx(given.to_dict())
 
 
-def test_where_lower_is_better_a_low_score_reaches_the_threshold(report, pivots):
-    found, _ = report(pivots.rename(columns={"score": "wer"}), threshold=70)
-    assert list(found.scores.set_index("target")["verdict"][["en", "th"]]) == ["missed", "reached"]
+def test_where_lower_is_better_a_low_score_ships_and_is_best(report, models):
+    scores = models(["high", "middle", "low"], 15).rename(columns={"score": "wer"})
+    found, _ = report(scores, targets=list(scores["target"][[0, 14]]), threshold=70)
+    assert list(found.answer["verdict"]) == ["unlikely", "likely"]
+    assert set(found.answer["model"]) == {"low"}
 
 
 def test_without_targets_widely_spoken_languages_stand_in(report, pivots):
-    scores = report(pivots)[0].scores
-    predicted = set(scores["name"][~scores["measured"]])
-    assert {"Bengali", "Portuguese"} <= predicted
-    assert not predicted & set(scores["name"][scores["measured"]])
+    found = report(pivots)[0]
+    assert {"Bengali", "Portuguese"} <= set(found.answer["name"])
+    assert not set(found.answer["name"]) & set(found.scores["name"][found.scores["measured"]])
+
+
+def test_a_partly_run_model_leads_with_its_gaps_and_the_cells_that_next_picks(report, models):
+    whole = models(list("abcdef"), 8)
+    tasks = pd.concat([whole.assign(task="qa"), whole.assign(task="nli").query("model != 'f'")])
+    found, page = report(tasks, model="f")
+    assert set(found.answer["task"]) == {"nli"}
+    assert len(found.answer) == 8
+    (pick,) = found.picks
+    assert pick.advice.cells == choose_next(found.trained, model="f").cells != ()
+    assert "Evaluate f on the tasks and languages below" in text(page)
+    assert found.trust[0].languages == "Tasks that the model never ran"
 
 
 def test_predictions_unlike_any_that_were_tested_carry_a_warning(report, mixes):
@@ -95,12 +88,23 @@ def test_predictions_unlike_any_that_were_tested_carry_a_warning(report, mixes):
     assert not report(mixes, model="xlmr", targets="te")[0].warnings
 
 
+def test_the_page_advises_only_options_that_report_has(report, mixes, models):
+    made = plan(train(mixes, predictor="additive"), "sw,ur", mix="en:1000", budget=2000)
+    notes = ("Kept (--extrapolate goes past).", "Also kept. --pivots can allow it.")
+    apart = pd.concat([models(["a"], 20).head(10), models(["b"], 20).tail(10)])
+    pages = report(mixes, plan=replace(made, notes=notes))[1], report(apart)[1]
+    assert "Kept. Also kept." in text(pages[0])
+    advised = set(re.findall(r"--[a-z-]+", text("".join(pages))))
+    assert {"--targets"} < advised <= {name for each in command.params for name in each.opts}
+
+
 def test_a_budget_adds_the_plan_that_plan_makes(report, mixes):
     options = {"mix": "en:1000", "budget": 2000}
     found, page = report(mixes, predictor="paper", targets="sw,hi", **options)
     made = plan(train(mixes, predictor="paper"), "sw,hi", **options)
     assert found.plan.add == made.add != {}
     assert "Data to add" in page
+    assert found.trust[0].languages == "A mix that was never trained"
     assert "What each budget would buy" in report(mixes, plan=made)[1]
 
 
@@ -122,7 +126,7 @@ def test_what_is_left_out_is_said(report, models, monkeypatch):
     apart = pd.concat([models(["a"], 20).head(10), models(["b"], 20).tail(10)])
     found, page = report(apart)
     assert found.ranking is None
-    assert "could not rank" in page
+    assert "could not be ranked" in page
     assert "lists 1 of 2 models" in page
 
 

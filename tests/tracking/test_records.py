@@ -1,7 +1,11 @@
+import json
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import mlflow
 import pandas as pd
 import pytest
 
@@ -10,8 +14,10 @@ from perfpred.evaluation import evaluate
 from perfpred.evaluation.tuning import tune
 from perfpred.ranking import rank
 from perfpred.scores import read_scores
+from perfpred.tracking.evaluations import log_overview
+from perfpred.tracking.views import view_tags
 
-PARENT = "mlflow.parentRunId"
+PARENT, NOTE = "mlflow.parentRunId", "mlflow.note.content"
 
 
 def test_an_evaluation_leads_back_to_its_table_and_compares_by_predictor(client, runs, table):
@@ -39,6 +45,55 @@ def test_an_evaluation_leads_back_to_its_table_and_compares_by_predictor(client,
     assert mean.metrics["e2_mae"] == paper.metrics["e2_baseline_mae"]
     shares = [value for name, value in paper.metrics.items() if name.startswith("importance/")]
     assert sum(shares) == pytest.approx(1)
+
+
+def test_each_predictor_keeps_its_own_files_and_the_first_run_leads_to_all(
+    client, runs, table, monkeypatch
+):
+    drawn = {}
+
+    def keep(figure, name):
+        drawn[mlflow.active_run().info.run_name, name] = figure
+
+    monkeypatch.setattr(mlflow, "log_figure", keep)
+    odd = replace(table, name="a|[b](c)")
+    quick = {"paper": {"n_estimators": 5}}
+    evaluation = evaluate(odd, predictors="auto,paper", protocols="e2:2", params=quick)
+    with tracking.open_run("first") as first:
+        with tracking.open_run("table") as nested:
+            tracking.log_evaluation(evaluation, report=True)
+        log_overview({nested: evaluation})
+
+    for name in ("auto", "paper"):
+        run = runs()[f"{name} on {odd.name}"].info
+        files = Path(client.download_artifacts(run.run_id, ""))
+        assert set(pd.read_csv(files / "predictions.csv")["predictor"]) == {name}
+        shares = pd.read_csv(files / "importances.csv").groupby("group")["importance"].sum()
+        picture = drawn[run.run_name, "pictures/importances.png"]
+        assert picture.get_suptitle() == f"What {name} relies on"
+        assert [bar.get_width() for bar in picture.axes[0].patches] == pytest.approx(sorted(shares))
+        assert run.run_id in runs()["table"].data.tags[NOTE]
+    assert ("table", "pictures/importances.png") not in drawn
+
+    note = runs()["first"].data.tags[NOTE]
+    assert f"**{evaluation.metrics('auto')['e2_mae']:.3f}** for new languages" in note
+    assert f"/runs/{nested})" in note
+    assert "[b]" not in note
+    (page,) = re.findall(rf"/runs/{first}/artifacts/([^)]+)", note)
+    assert "What to test next" in Path(client.download_artifacts(first, page)).read_text("utf-8")
+
+
+def test_each_saved_view_lists_its_own_runs_from_the_best(client):
+    for name, tag in view_tags().items():
+        if "sharedViewState" in name:
+            state = json.loads(json.loads(tag)["state"])
+            stage, metric = state["searchFilter"].split("'")[1], state["orderByKey"].split("`")[1]
+            for error in (0.2, 0.1, 0.3):
+                with tracking.open_run(str(error), stage=stage):
+                    mlflow.log_metric(metric, error)
+            order = f"{state['orderByKey']} {'ASC' if state['orderByAsc'] else 'DESC'}"
+            found = client.search_runs(["0"], state["searchFilter"], order_by=[order])
+            assert [run.info.run_name for run in found] == ["0.1", "0.2", "0.3"]
 
 
 def test_trials_are_nested_under_the_study(client, runs, table):
