@@ -70,6 +70,6 @@ def picks(trained: TrainedPredictor, rows: pd.DataFrame) -> Iterator[Pick]:
         yield Pick(choose_next(trained, targets, model=model or None), model=model)
     for task in new["task"].value_counts().index[:MOST_TASKS]:
         own = new[new["task"] == task]
-        about = {"model": own["model"].iloc[0] or None, "task": task or None}
-        advice = next_languages(trained, list(own["target"].unique()), new_model=False, **about)
+        targets, model = list(own["target"].unique()), own["model"].iloc[0] or None
+        advice = next_languages(trained, targets, new_model=False, model=model, task=task or None)
         yield Pick(advice, task=task)

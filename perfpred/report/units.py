@@ -39,7 +39,7 @@ def units_of(table: ScoreTable) -> dict[str, Unit]:
     for task in largest.index:
         metric = table.metrics[task]
         alike[metric.scale, metric.offset, None if metric.bounded else metric.name].append(task)
-    found = {}
+    found: dict[str, Unit] = {}
     for (scale, _, name), tasks in alike.items():
         size = scale * (1 if name is None else float(largest[tasks].min()))
         found |= dict.fromkeys(tasks, Unit(tuple(tasks), scale, size))

@@ -74,6 +74,10 @@ def test_noise_is_not_sold_as_skill(report, pivots):
     assert "Measure before you rely" in page
 
 
+def test_a_predictor_without_the_prior_says_whom_its_error_holds_for(report, pivots):
+    assert "only for languages like your table" in report(pivots, targets="yo")[1]
+
+
 def test_two_scores_promise_no_error(report):
     found, page = report(pd.DataFrame({"target": ["en", "de"], "score": [80, 70]}), targets="sw")
     assert found.trust[0].grade == "untested"
