@@ -73,11 +73,11 @@ def of_calibration(
 
 def _calibration_errors(trained: TrainedPredictor, matrix: ScoreMatrix, kind: Kind) -> pd.DataFrame:
     held, frame = trained.predictor.held_out(matrix, kind), matrix.table.frame
-    means, additive = [], []
+    means, additive, highest = [], [], 1 if matrix.metric.bounded else None
     for fold in held.folds:
         known = matrix.take(fold.train(len(frame)))
         means.append(np.full(len(fold.test), known.table.frame["score"].mean()))
-        additive.append(additive_scores(known, frame.iloc[fold.test]))
+        additive.append(additive_scores(known, frame.iloc[fold.test]).clip(0, highest))
     test = frame.iloc[held.rows]
     guesses = {"own": held.predicted, BASELINE: np.hstack(means), RIVAL: np.hstack(additive)}
     errors = pd.DataFrame({name: guess - test["score"] for name, guess in guesses.items()})
