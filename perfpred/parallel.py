@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from perfpred.errors import PerfpredError
 from perfpred.progress import track
@@ -30,7 +30,7 @@ def run_all(work: Callable[[T], R], items: Sequence[T], description: str) -> lis
         return [work(item) for item in items]
     from joblib import Parallel, delayed
 
-    with threadpool_limits(1):
+    with one_thread():
         jobs = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
         # Dask would keep a large argument on one worker only, and lose it with that worker.
         results = jobs(delayed(partial(_job, work, item))() for item in items)
@@ -80,6 +80,20 @@ def cluster(address: str | None) -> Iterator[None]:
             raise PerfpredError(
                 f"The Dask scheduler at {address} went away. Restart it, and run this again."
             ) from error
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep BLAS on one thread: on many small matrices, more only wait for each other."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 (SciPy has its own BLAS, which must be loaded to be found.)
+
+    return ThreadpoolController()
 
 
 def _job(work: Callable[[T], R], item: T) -> R:

@@ -138,3 +138,15 @@ def test_a_scheduler_that_goes_away_is_reported(monkeypatch):
         cluster(address),
     ):
         run_all(lambda _: os.kill(scheduler, signal.SIGKILL), [0], "Jobs")
+
+
+def test_a_job_that_first_loads_scipy_finds_its_blas_on_one_thread():
+    code = """
+from perfpred.parallel import run_all
+def threads(_):
+    import scipy.linalg, threadpoolctl
+    return {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
+assert run_all(threads, [0], "Jobs") == [{1}]
+"""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)

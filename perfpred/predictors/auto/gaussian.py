@@ -7,13 +7,11 @@ With a relevance per pivot and a process per target, that is too slow and overfi
 product with their values. `theta` holds the logs of a kernel's hyperparameters, then of the noise.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from perfpred.parallel import one_thread as one_thread
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.scores.matrix import Floats, Positions
 
@@ -125,17 +123,3 @@ def squared_distances(a: Floats, b: Floats) -> Floats:
 def spaced(count: int, most: int) -> Positions:
     """At most `most` positions, spread evenly below `count`."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Keep BLAS on one thread: on many small matrices, more only wait for each other."""
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        yield
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401 (SciPy has its own BLAS, which must be loaded to be found.)
-
-    return ThreadpoolController()
