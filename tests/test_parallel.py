@@ -70,7 +70,7 @@ def test_jobs_inside_a_job_run_in_turn():
 
 def test_dask_is_an_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(PerfpredError, match=r"perfpred\[cluster\]"), cluster(free_address()):
+    with pytest.raises(PerfpredError, match=r"\.\[cluster\]"), cluster(free_address()):
         pass
 
 
