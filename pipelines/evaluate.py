@@ -18,13 +18,13 @@ def main(job: Job) -> None:
     """Evaluate one task, or the default ones under a run that sums them up."""
     names, first = job.params.default, job.params.evaluate.predictors[0]
     if not job.is_default or len(names) == 1:
-        _measure(job)
+        _measure(job, report=not job.dvc)
         return
     with job.run(", ".join(names), predictor=first):
-        log_overview(dict(_measure(replace(job, asked=name)) for name in names))
+        log_overview(dict(_measure(replace(job, asked=name), report=True) for name in names))
 
 
-def _measure(job: Job) -> tuple[str, Evaluation]:
+def _measure(job: Job, *, report: bool) -> tuple[str, Evaluation]:
     """The task's evaluation, after the id of the run that has it."""
     params, settings = job.params, job.params.evaluate
     with job.run() as run:
@@ -41,7 +41,7 @@ def _measure(job: Job) -> tuple[str, Evaluation]:
         click.echo(f"\n{format_evaluation(evaluation)}\n")
         fitted = job.dvc and params.train.predictor == settings.predictors[0]
         trained = load(job.folder / "predictor") if fitted else None
-        log_evaluation(evaluation, trained=trained, report=not job.dvc)
+        log_evaluation(evaluation, trained=trained, report=report)
         if job.dvc:
             _write(job, evaluation)
     return run, evaluation

@@ -108,13 +108,18 @@ def gather(
             ranking = rank(whole, seed=seed)
         except InputError as error:
             notes.append(f"The models could not be ranked. {error}")
+    try:
+        picked = list(picks(trained, answer))
+    except InputError as error:
+        picked = []
+        notes.append(f"The tests were not put in order. {error}")
     for note in notes:
         logger.info(note)
 
     return Findings(
         trained=trained,
         answer=answer,
-        picks=list(picks(trained, answer)),
+        picks=picked,
         trust=[*judge(trained, predicted), *judge_smaller(trained, listed, coverage=coverage)],
         scores=listed,
         plan=plan,

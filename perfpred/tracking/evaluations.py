@@ -104,9 +104,6 @@ def _log_own(evaluation: Evaluation, trained: TrainedPredictor, parent: str) -> 
     """Log all that is of one predictor."""
     name = trained.predictor.name
     log_result(evaluation, name)
-    for part in ("by_language", "predictions"):
-        frame = getattr(evaluation, part)
-        log_frame(frame[frame["predictor"] == name], f"{part}.csv")
     log_importances(trained)
     log_pictures(predictor_pictures(evaluation, trained.importances(), name))
     notes.set_note(
@@ -117,10 +114,13 @@ def _log_own(evaluation: Evaluation, trained: TrainedPredictor, parent: str) -> 
 
 
 def log_result(evaluation: Evaluation, predictor: str) -> None:
-    """Log one predictor's settings and held-out metrics, named alike for every task."""
+    """Log one predictor's settings, predictions and metrics, named alike for every task."""
     describe(evaluation.table, evaluation.profile, predictor=predictor)
     log_params({**_settings(evaluation), **evaluation.signature["predictors"][predictor]})
     log_metrics(evaluation.metrics(predictor))
+    for part in ("by_language", "predictions"):
+        frame = getattr(evaluation, part)
+        log_frame(frame[frame["predictor"] == predictor], f"{part}.csv")
 
 
 def _settings(evaluation: Evaluation) -> dict[str, object]:

@@ -5,7 +5,7 @@ import time
 
 LOWER_IS_BETTER = "average_rank_lower_is_better"
 
-RUN_NAME = "attributes.`Run Name`"
+MODEL = "tags.`model`"
 
 GUIDE = (
     "Under **Training runs**, open an *evaluate* run: its description has the errors and links to "
@@ -39,8 +39,8 @@ def view_tags() -> dict[str, str]:
         columns = [f"metrics.`{name}`" for name in metrics]
         # Sorting by a metric also unfolds nested runs, which otherwise hide in their parents.
         order = {"orderByKey": columns[0], "orderByAsc": True}
-        widths = {column: 8 * len(column) - 30 for column in columns} | {RUN_NAME: 260}
-        layout = {"selectedColumns": columns, "columnOrder": columns, "columnWidths": widths}
+        widths = {column: 8 * len(column) - 30 for column in columns} | {MODEL: 320}
+        layout = {"selectedColumns": [*widths], "columnOrder": [*widths], "columnWidths": widths}
         state = {"searchFilter": search, **order, **layout}
         view = {"name": title, "createdAt": now, "state": json.dumps(state)}
         tags[f"mlflow.sharedViewState.{key}"] = json.dumps(view)

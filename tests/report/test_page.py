@@ -7,7 +7,7 @@ import pytest
 
 from perfpred.cli.report import command
 from perfpred.errors import InputError
-from perfpred.planning import choose_next, plan
+from perfpred.planning import choose_next, plan, selection
 from perfpred.predictors import train
 from perfpred.report import listing
 
@@ -128,6 +128,14 @@ def test_what_is_left_out_is_said(report, models, monkeypatch):
     assert found.ranking is None
     assert "could not be ranked" in page
     assert "lists 1 of 2 models" in page
+
+
+def test_past_the_limit_of_next_the_open_targets_are_still_named(report, pivots, monkeypatch):
+    monkeypatch.setattr(selection, "MOST_LANGUAGES", 3)
+    page = text(report(pivots, targets="yo,te")[1])
+    assert "Evaluate the model in Yoruba, Telugu." in page
+    assert "not put in order" in page
+    assert "--candidates" not in page
 
 
 @pytest.mark.parametrize(
