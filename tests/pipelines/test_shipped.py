@@ -80,9 +80,7 @@ def test_the_ui_compares_paper_with_tuned_on_two_tasks(reproduced, tmp_path):
 
         page.get_by_role("button", name="Tuned against paper").click()
         page.get_by_text("Errors", exact=True).click()
-        expect(page.get_by_role("link", name="evaluate xlmr-pivots")).to_be_visible()
         for task in ("mbert-pivots", "xlmr-pivots"):
-            page.locator(".ag-cell", has_text=f"evaluate {task}").locator("button").first.click()
-        for predictor in ("auto", "paper", "mean"):
-            expect(page.get_by_role("link", name=f"{predictor} on mbert-pivots")).to_be_visible()
+            for predictor in ("auto", "paper", "mean"):
+                expect(page.get_by_role("link", name=f"{predictor} on {task}")).to_be_visible()
         page.screenshot(path=tmp_path / "errors.png")
