@@ -166,9 +166,9 @@ def summarise(cells: pd.DataFrame, rival: str | None) -> pd.DataFrame:
     return found.assign(worst=worst.reindex(found.index, fill_value=worst.max()))
 
 
-def sparse_table(models: int = 6000, each: int = 3) -> ScoreTable:
-    """Simulated scores, a few per model, in the 1,507 languages of Taxi1500."""
-    rng, keys = np.random.default_rng(0), perfpred.read_scores("emma/taxi1500").targets
+def simulated(models: int, each: int, languages: int) -> ScoreTable:
+    """Simulated scores, `each` per model, in so many of the languages of Taxi1500."""
+    rng, keys = np.random.default_rng(0), perfpred.read_scores("emma/taxi1500").targets[:languages]
     model = np.repeat(np.arange(models), each)
     target = np.concatenate([rng.choice(len(keys), each, replace=False) for _ in range(models)])
     score = rng.uniform(0.2, 0.5, models)[model] + rng.uniform(0, 0.3, len(keys))[target]
@@ -178,15 +178,24 @@ def sparse_table(models: int = 6000, each: int = 3) -> ScoreTable:
 
 
 def report_costs() -> None:
-    """Print the processor time of training, and the process's peak memory so far."""
-    for name, table in {
-        "sparse": sparse_table(),
+    """Print the processor time of training, also per score as a ratio, and peak memory so far."""
+    tables = {
+        "full, 120 models": simulated(120, 150, 150),
         "mteb": perfpred.read_scores(names("mteb")),
-    }.items():
+        "sparse, 6,000 models": simulated(6000, 3, 1507),
+    }
+    perfpred.train(simulated(12, 15, 15))  # Loads what every table needs.
+    rates = []
+    for name, table in tables.items():
         start = time.process_time()
         perfpred.train(table)
-        seconds, usage = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF)
-        print(f"{name}: {len(table):,} scores, {seconds:.1f} s, {usage.ru_maxrss / 1e6:.2f} GB")
+        seconds = time.process_time() - start
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+        rates.append(seconds / len(table))
+        print(
+            f"{name}: {len(table):,} scores, {seconds:.1f} s, {peak:.2f} GB, "
+            f"{rates[-1] / rates[0]:.1f} times the first table's time per score"
+        )
 
 
 def main() -> None:

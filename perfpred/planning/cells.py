@@ -69,13 +69,16 @@ def next_cells(
     cells = _representatives(cells.assign(wanted=cells["weight"] > 0))
     totals = cells.groupby("task")["weight"].transform("sum")
     weight = (cells["weight"] / totals).fillna(0).to_numpy()
-    about = weight / weight.sum(), cells["cost"].to_numpy()
-    design = Design(cell_covariance(fitted.matrices, cells, without=model), *about)
+    covariance, noise = cell_covariance(fitted.matrices, cells, without=model)
+    # Errors are absolute, so variance counts for less where much of it will remain.
+    worth = weight / np.sqrt(noise + pd.Series(noise).groupby(cells["task"]).transform("mean"))
+    about = worth.to_numpy() / worth.sum(), cells["cost"].to_numpy()
+    design = Design(covariance, *about)
     design = Design(design.given(np.flatnonzero(cells["measured"]).tolist()), *about)
     chosen = design.choose(cells["offered"].to_numpy(), k, np.inf if budget is None else budget)
 
     variances, picked = design.variances(chosen), cells.iloc[chosen]
-    overall = np.sqrt(variances @ design.weights)
+    overall = np.sqrt(variances @ weight / weight.sum())
     labels = dict(table.labels)
     for given in filter(None, (targets, candidates)):
         labels |= arguments.parse_languages(table, given, "languages")

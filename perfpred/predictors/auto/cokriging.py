@@ -21,6 +21,8 @@ VARIANTS, TINY = ("linked", "plain"), 1e-9
 OWN_VARIANCE = 0.7
 """The share of an output's variance that comes from its own residuals, and not from all."""
 
+ROBUST_ROUNDS = 2
+
 
 class Guide(NamedTuple):
     """Another task's `scores`, with no gaps: a row per known point, then one per asked point.
@@ -65,8 +67,8 @@ def cokrige(
     """A row of outputs per asked point, from the known points' `scores`, which have no gaps.
 
     `terms` are what else makes points alike, and there must be a guide or a term. One estimate is
-    made on the linked scale. The other, on the plain scale if that is bounded, learns a point's
-    mean apart from the rest.
+    made on the linked scale, where outlying points count less. The other, on the plain scale if
+    that is bounded, learns a point's mean apart from the rest.
     """
     means: dict[str, Floats] = {}
     stds: list[Floats] = []
@@ -83,7 +85,7 @@ def cokrige(
         values = link(scores) if linked else scores
         centre = values.mean(axis=0)
         if name == "linked":
-            mean, variance = _regress(values - centre, every, same_cell, hyper)
+            mean, variance = _regress(values - centre, every, same_cell, hyper, ROBUST_ROUNDS)
         else:
             level = (values - centre).mean(axis=1, keepdims=True)
             same_cell = [cells - cells.mean(axis=1, keepdims=True) for cells in same_cell]
@@ -112,9 +114,17 @@ def _terms(views: Sequence[Floats], known: int, hyper: Hyperpriors) -> Iterator[
 
 
 def _regress(
-    values: Floats, terms: Sequence[Term], same_cell: Sequence[Floats], hyper: Hyperpriors
+    values: Floats,
+    terms: Sequence[Term],
+    same_cell: Sequence[Floats],
+    hyper: Hyperpriors,
+    rounds: int = 0,
 ) -> tuple[Floats, Floats]:
-    """The mean and variance of each asked point's outputs, for centred `values`."""
+    """The mean and variance of each asked point's outputs, for centred `values`.
+
+    In each of `rounds`, a point that the others predict worse than usual gets more noise, for the
+    mean alone: an asked point may be such an outlier too.
+    """
     known, kernels = len(values), np.array([term.cross for term in terms])
     among_known = kernels[:, :known].reshape(len(terms), -1)
 
@@ -126,22 +136,39 @@ def _regress(
     search = prior, hyper.guide_prior_std, hyper.tuning_steps
     theta = gaussian.tune(kernel, values / (values.std() + TINY), *search)
     variances, noise = np.exp(theta[:-1]), gaussian.noise_of(theta)
-    precision = gaussian.invert(kernel(theta[:-1])[0], noise)
-    cross = 1 + np.tensordot(variances, kernels[:, known:], 1)
-
-    trend = np.zeros((len(kernels[0]), values.shape[1]))
-    if same_cell:
-        # Generalised least squares, with one slope per guide for all outputs.
-        cells = np.array(same_cell)
-        weighted = (precision @ cells[:, :known]).reshape(len(cells), -1)
-        normal = weighted @ cells[:, :known].reshape(len(cells), -1).T
-        normal += np.diag(hyper.guide_ridge * np.diag(normal) + TINY)
-        trend = np.tensordot(np.linalg.solve(normal, weighted @ values.ravel()), cells, 1)
-    alpha = precision @ (values - trend[:known])
+    covariance, cross = kernel(theta[:-1])[0], 1 + np.tensordot(variances, kernels[:, known:], 1)
+    precision, cells = gaussian.invert(covariance, noise), np.array(same_cell)
+    trend, alpha = _solve(values, cells, precision, hyper)
 
     # Each output's scale comes from its leave-one-out residuals, in units of their deviation.
     scales = (alpha**2 / np.diag(precision)[:, None]).mean(axis=0)
     scales = OWN_VARIANCE * scales + (1 - OWN_VARIANCE) * scales.mean()
     diagonal = 1 + variances @ np.array([term.diagonal[known:] for term in terms])
     left = np.maximum(gaussian.posterior_variance(diagonal, cross, precision), 0) + noise
-    return trend[known:] + cross @ alpha, np.outer(left, scales)
+
+    extra = np.zeros(known)
+    for _ in range(rounds):
+        expected = np.maximum(1 / np.diag(precision) - extra, noise)
+        squared = (gaussian.loo_residuals(alpha, precision) ** 2).mean(axis=1) / expected
+        extra = expected * np.maximum(squared / (np.median(squared) + TINY) - 1, 0)
+        extra *= hyper.outlier_share
+        precision = gaussian.invert(covariance, noise + extra)
+        trend, alpha = _solve(values, cells, precision, hyper)
+    return trend + cross @ alpha, np.outer(left, scales)
+
+
+def _solve(
+    values: Floats, cells: Floats, precision: Floats, hyper: Hyperpriors
+) -> tuple[Floats | float, Floats]:
+    """The asked points' trend in the guides' `cells`, and `alpha` for what it leaves of `values`.
+
+    This is generalised least squares, with one slope per guide for all outputs.
+    """
+    if not len(cells):
+        return 0.0, precision @ values
+    known = len(values)
+    weighted = (precision @ cells[:, :known]).reshape(len(cells), -1)
+    normal = weighted @ cells[:, :known].reshape(len(cells), -1).T
+    normal += np.diag(hyper.guide_ridge * np.diag(normal) + TINY)
+    trend = np.tensordot(np.linalg.solve(normal, weighted @ values.ravel()), cells, 1)
+    return trend[known:], precision @ (values - trend[:known])

@@ -95,8 +95,9 @@ def run_covariance(data: TrainingData, keys: list[str]) -> Floats:
 
 def cell_covariance(
     matrices: Sequence[ScoreMatrix], cells: pd.DataFrame, *, without: str | None = None
-) -> Floats:
-    """How a new model's scores in these cells vary together, as those of all but `without` do.
+) -> tuple[Floats, Floats]:
+    """How a new model's scores in these cells vary together, as those of all but `without` do,
+    and each one's noise, which no other task can tell.
 
     Scores with no bound are taken relative to their mean. A task's few models are joined by one
     more, which departs from them by `USUAL_STD`, mostly in the same way in all languages.
@@ -117,4 +118,4 @@ def cell_covariance(
             noise = singular[shared:] ** 2 @ right[shared:] ** 2
         usual = USUAL_STD**2 / max(count, 1) ** 2 * (1 + OWN_SHARE * (np.eye(len(some)) - 1))
         within[np.ix_(some, some)] = usual + np.diag(noise + JITTER)
-    return loadings.T @ loadings + within
+    return loadings.T @ loadings + within, np.diag(within)

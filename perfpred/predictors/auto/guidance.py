@@ -30,17 +30,21 @@ GRID = (np.arange(64) + 0.5) / 64
 DRAWS = (np.arange(1024) + 0.5) / 1024
 """The levels that stand for a distribution, so that those of both directions can be mixed."""
 
-GAIN, PRIOR_WEIGHT, EXPLAINED = 1.1, 0.4, 0.4
+GAIN, PRIOR_WEIGHT, EXPLAINED = 1.3, 0.4, 0.4
 """How much of the guides' surprise carries over, what no surprise counts for beside their weights,
 and the share of the variance that they remove at best."""
 
-OWN_SHARE, ABSENT_WEIGHT = 0.6, 0.4
+OWN_SHARE, ABSENT_WEIGHT = 0.6, 0.5
 """How far a language's own surprise replaces that of languages like it, and what a guide counts for
 in a language that it lacks."""
 
-SPREAD_POWER, LEAST_SPREAD, LEAST_SPAN = 1.5, 0.02, 0.05
+SPREAD_POWER, LEAST_SPREAD, LEAST_SPAN = 0.7, 0.02, 0.05
 """A guide counts as far as its scores spread like the run's, relative to their height over chance:
 a task near its ceiling says little about one that falls steeply."""
+
+TREND_POWER, SIZE_POWER = 0.6, 0.18
+"""A guide also counts as far as it follows the levels. Its surprises are larger than the run's if
+it spreads less, since the prior then expects less of a fall."""
 
 LEVEL_SCALE, SIMILARITY_VARIANCES, NOISE = 0.3, np.array([0.4, 0.2, 0.1, 0]), 0.8
 """Of the process that spreads surprises over languages."""
@@ -140,8 +144,9 @@ class _Surprises:
         self._guide, self._given = guide, _counterparts(run, guide)
         self.weight = 0.0
         if not self._given.all():
-            low, high = sorted([run.spread(), guide.spread(self._given)])
-            self.weight = max(guide.trend * guide.sign, 0) * (low / high) ** SPREAD_POWER
+            self._ratio = guide.spread(self._given) / run.spread()
+            likeness = min(self._ratio, 1 / self._ratio) ** SPREAD_POWER
+            self.weight = max(guide.trend * guide.sign, 0) ** TREND_POWER * likeness
 
     def at(self, keys: Sequence[str]) -> Floats:
         """A row of normal scores for these languages, and one of their weights."""
@@ -152,6 +157,7 @@ class _Surprises:
         own = np.array([places.get(key, -1) for key in without_variety(keys)])
         if (has := own >= 0).any():
             surprises[has] += OWN_SHARE * (self._normal_scores(own[has]) - surprises[has])
+        surprises *= self._ratio**SIZE_POWER
         return np.array([surprises, self.weight * np.where(has, 1, ABSENT_WEIGHT)])
 
     @cached_property

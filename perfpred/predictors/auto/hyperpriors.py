@@ -86,9 +86,9 @@ class Hyperpriors:
     """What a known language in another script counts for there."""
 
     # Other tasks as guides (equations 19 and 20). Variances are shares of that between the points.
-    guide_variance: float = 0.3
+    guide_variance: float = 0.1
     """Of the slopes on all the guides' means together, and again on the rest of their scores."""
-    bend_variance: float = 0.5
+    bend_variance: float = 1.5
     """Of whatever is not a line, such as a task that stays at chance until a model is strong."""
     guide_language_variance: float = 0.15
     """Of each of four kernels on what is known of languages without any score."""
@@ -96,8 +96,10 @@ class Hyperpriors:
     """What no other task can tell."""
     guide_prior_std: float = 1.5
     """Of the logs of these. Wide, since one guide often says nearly all."""
-    guide_ridge: float = 0.05
+    guide_ridge: float = 0.1
     """The penalty on a slope on the same cell, relative to its sum of squares: guides overlap."""
+    outlier_share: float = 0.2
+    """How much of a point's squared residual, beyond the usual one, joins its noise."""
 
     # The blend (equation 10).
     blend_prior_cases: float = 3.0
