@@ -30,7 +30,7 @@ GRID = (np.arange(64) + 0.5) / 64
 DRAWS = (np.arange(1024) + 0.5) / 1024
 """The levels that stand for a distribution, so that those of both directions can be mixed."""
 
-GAIN, PRIOR_WEIGHT, EXPLAINED = 1.3, 0.4, 0.4
+GAIN, PRIOR_WEIGHT, EXPLAINED = 1.3, 0.4, 0.2
 """How much of the guides' surprise carries over, what no surprise counts for beside their weights,
 and the share of the variance that they remove at best."""
 
