@@ -4,6 +4,7 @@ import mlflow
 import pandas as pd
 import pytest
 
+import perfpred
 from perfpred import tracking
 from perfpred.errors import InputError
 
@@ -37,3 +38,14 @@ def test_a_registered_model_answers_by_alias_in_another_folder(client, trained, 
 def test_an_unknown_model_is_refused(client):
     with pytest.raises(InputError, match="Cannot fetch the model models:/nothing@best"):
         tracking.load_logged("models:/nothing@best")
+
+
+def test_a_logged_model_answers_for_a_task_that_a_model_never_ran(client):
+    cells = pd.MultiIndex.from_product([list("abcde"), ["one", "two"], ["en", "de", "sw"]])
+    scores = cells.to_frame(index=False, name=["model", "task", "target"])
+    scores["score"] = 0.2 + scores.index / 50
+    tracking.log_predictor(perfpred.train(scores[:-3]), register="tasks@best")
+    model = mlflow.pyfunc.load_model("models:/tasks@best")
+    found = model.predict(scores[-3:].drop(columns="score"), {"threshold": 0.3})
+    assert found["basis"].str.startswith("new task").all()
+    assert (found["probability"] > 0.5).all()
