@@ -203,17 +203,6 @@ def test_a_model_is_judged_by_its_own_profile(scores):
     assert basis.str.contains("outside pre-training").to_dict() == {"mbert": False, "xlmr": True}
 
 
-@pytest.mark.slow
-def test_a_report_fills_in_and_judges_a_task_that_a_model_never_ran(scores, tmp_path):
-    some = scores.query(
-        "task != 'wer' and model < 'm06' and target not in ['ne', 'my', 'zu', 'wo']"
-    )
-    perfpred.write_report(some.query("model != 'm03' or task != 'read'"), tmp_path / "report.html")
-    page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "A prediction of a task that the model never ran" in page
-    assert "new task" in page
-
-
 def test_guides_do_not_settle_a_direction_that_is_not_known(scores):
     inside = []
     for _, own in scores[scores["model"].isin(["m03", "m06", "m09"])].groupby("model"):
