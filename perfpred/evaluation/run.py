@@ -31,7 +31,7 @@ DEFAULT_PREDICTORS = ("auto", "paper")
 STRICT = ("e2", "e2-sample", "smaller")
 """Protocols whose error is on the rows with no data in the held-out language."""
 
-SAMPLED, ENOUGH_CELLS, ENOUGH_TARGETS = ("e1", "e2"), 15_000, 400
+SAMPLED, ENOUGH_CELLS, ENOUGH_TARGETS = ("e1", "e2"), 15_000, 300
 """Unless they were named, these protocols stop at the fold by which this much is held out."""
 
 
