@@ -1,74 +1,69 @@
-"""Every predictor on the same folds of the public tables: `python -m benchmarks.accuracy`.
+"""`auto`, `paper` and simple baselines on the same folds: `python -m benchmarks.accuracy`.
 
-Name rows by number to run only those. Errors are in points. `--signals` instead measures what each
-group of signals is worth to `auto` on unseen languages, by leaving it out.
+Give words to run only the rows that have them all, as in `pos/ e2`. Errors are in points.
+`--signals` instead gives `auto`'s error on new languages with each group of signals left out.
 """
 
 import argparse
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from perfpred import ScoreTable, evaluate, read_scores
+from benchmarks.baselines import baselines
+from perfpred import Evaluation, ScoreTable, evaluate, read_scores
+from perfpred.evaluation.metrics import summarise
+from perfpred.predictors import choose_profile
 from perfpred.predictors.auto.data import GROUPS
-from perfpred.protocols import split
+from perfpred.prior.fitting import PriorFitter
+from perfpred.prior.library import read_library
+from perfpred.protocols import asks_new_languages, split
+from perfpred.scores import CELL
 
-PREDICTORS = ["mean", "additive", "paper", "tuned", "auto"]
-TUNED = {"tuned": {"trials": 6, "folds": 2}}
+SIMPLE = ["mean", "additive"]
 
 
 @dataclass(frozen=True)
 class Row:
-    """A table, how it is held out, the best published or measured peer, and our goal."""
+    """A table and how it is held out: by a protocol, a test file, `30%` or `not pre-trained`."""
 
     table: str
     held_out: str
-    peer: float | None
-    goal: float | None
     metric: str = "mae"
 
+    def __str__(self) -> str:
+        return f"{self.table} {self.held_out}"
 
+
+def bundled(tasks: str, kinds: str) -> list[str]:
+    models = {"sib200": ["xlmr", "mbert"], "pos": ["xlmr", "mbert"], "ner": ["xlmr"]}
+    return [f"{t}/{m}-{k}" for t in tasks.split() for m in models[t] for k in kinds.split()]
+
+
+def rows(tables: list[str], held_out: str, metric: str = "mae") -> list[Row]:
+    return [Row(table, held_out, metric) for table in tables]
+
+
+SUMEVAL = ["sumeval/udpos-xlmr", "sumeval/wikiann-xlmr", "sumeval/xnli-xlmr"]
+TYDIQA = [
+    f"sumeval/tydiqa-{model}-{test}" for model in ("xlmr", "tulrv6") for test in ("id", "ood")
+]
+TOPICS, TAGGING = bundled("sib200", "pivots"), bundled("pos ner", "pivots mixes")
 ROWS = [
-    Row("xpos", "e1:10", 9.16, 2.6),
-    Row("xnli-15", "e1:all", 1.78, 1.1),
-    Row("massive/aya", "30%", 6.09, 4.0, "rmse"),
-    Row("massive/llama3", "30%", 1.64, 1.5, "rmse"),
-    Row("sumeval/udpos-xlmr", "/test", 0.52, 0.44),
-    Row("sumeval/wikiann-xlmr", "/test", 0.51, 0.44),
-    Row("sumeval/xnli-xlmr", "/test", 0.33, 0.29),
-    Row("sumeval/xnli-tulrv6", "/test", 0.47, 0.34),
-    Row("sumeval/tydiqa-xlmr-id", "/test", None, 1.1),
-    Row("sumeval/tydiqa-xlmr-ood", "/test", None, 1.1),
-    Row("sumeval/tydiqa-tulrv6-id", "/test", None, 1.1),
-    Row("sumeval/tydiqa-tulrv6-ood", "/test", None, 1.1),
-    Row("xpos", "e2:15", 11.76, 9.0),
-    Row("sumeval/udpos-xlmr", "e2", 8.02, 5.3),
-    Row("sumeval/wikiann-xlmr", "e2", 9.70, 6.7),
-    Row("sumeval/xnli-xlmr", "e2", 1.72, 1.6),
-    Row("sumeval/udpos-xlmr", "/surprise-same", 4.40, 3.5),
-    Row("emma/belebele", "model-known:20", 5.73, 1.8),
-    Row("sib200/xlmr-pivots", "e1:5", None, None),
-    Row("sib200/xlmr-pivots", "e2:5", None, None),
-    Row("sib200/xlmr-mixes", "mixes:5", None, None),
-    Row("sib200/mbert-pivots", "e1:5", None, None),
-    Row("sib200/mbert-pivots", "e2:5", None, None),
-    Row("sib200/mbert-mixes", "mixes:5", None, None),
-    Row("pos/xlmr-pivots", "smaller", None, None),
-    Row("pos/xlmr-pivots", "e2:5", None, None),
-    Row("pos/xlmr-mixes", "smaller", None, None),
-    Row("pos/xlmr-mixes", "e2:5", None, None),
-    Row("pos/xlmr-mixes", "mixes:5", None, None),
-    Row("pos/mbert-pivots", "smaller", None, None),
-    Row("pos/mbert-pivots", "e2:5", None, None),
-    Row("pos/mbert-mixes", "smaller", None, None),
-    Row("pos/mbert-mixes", "e2:5", None, None),
-    Row("pos/mbert-mixes", "mixes:5", None, None),
-    Row("ner/xlmr-pivots", "smaller", None, None),
-    Row("ner/xlmr-pivots", "e2:5", None, None),
-    Row("ner/xlmr-mixes", "smaller", None, None),
-    Row("ner/xlmr-mixes", "e2:5", None, None),
-    Row("ner/xlmr-mixes", "mixes:5", None, None),
+    *rows(["xpos", *SUMEVAL[:2], "emma/belebele", *TOPICS, *TAGGING], "smaller"),
+    *rows(["xpos", *TOPICS], "not pre-trained"),
+    Row("xpos", "e2:15"),
+    *rows(SUMEVAL, "e2"),
+    Row(SUMEVAL[0], "/surprise-same"),
+    *rows([*TOPICS, *TAGGING], "e2:5"),
+    Row("xpos", "e1:10"),
+    Row("xnli-15", "e1:all"),
+    *rows(["massive/aya", "massive/llama3"], "30%", "rmse"),
+    *rows(TOPICS, "e1:5"),
+    Row("emma/belebele", "model-known:20"),
+    *rows([*SUMEVAL, "sumeval/xnli-tulrv6", *TYDIQA], "/test"),
+    *rows(bundled("sib200 pos ner", "mixes"), "mixes:5"),
 ]
 
 
@@ -78,67 +73,111 @@ def distinct_models(table: ScoreTable) -> ScoreTable:
     return table.take(table.frame["model"].isin(wide.drop_duplicates().index).to_numpy())
 
 
-def measure(row: Row, predictors: list[str], params: dict) -> pd.DataFrame:
-    """The row's results, by predictor."""
+def hold_out(row: Row) -> tuple[ScoreTable, ScoreTable | None]:
+    """The table to learn from and, unless a protocol splits it, the scores to predict."""
     table = distinct_models(read_scores(row.table))
     if row.held_out == "30%":
         folds = [fold.test for fold in split(table, "e1:10").folds]
         test = np.isin(np.arange(len(table)), np.concatenate(folds[:3]))
-        table, options = table.take(~test), {"test": table.take(test)}
-    elif row.held_out.startswith("/"):
-        options = {"test": row.table + row.held_out}
-    else:
-        options = {"protocols": row.held_out}
-    found = evaluate(table, predictors=predictors, params=params, **options)
-    return found.results.set_index("predictor")
+        return table.take(~test), table.take(test)
+    if row.held_out == "not pre-trained":
+        keys = sorted({*table.targets, *table.pivots})
+        read = choose_profile(table).describe(keys)["pretrained"] == 1
+        pivot, target = (read[table.frame[column]].to_numpy() for column in ("mix", "target"))
+        return table.take(pivot & target), table.take(pivot & ~target)
+    return table, read_scores(row.table + row.held_out) if row.held_out.startswith("/") else None
+
+
+def measure(row: Row, predictors: list[str], without: list[str] | None = None) -> Evaluation:
+    table, test = hold_out(row)
+    options = {"protocols": row.held_out} if test is None else {"test": test}
+    params = {"auto": {"without": without}} if without else {}
+    return evaluate(table, predictors=predictors, params=params, **options)
+
+
+def simple_errors(row: Row) -> pd.Series:
+    """The error of each simple baseline, on the scores that `evaluate` counts."""
+    (table, test), found = hold_out(row), measure(row, SIMPLE)
+    scored = found.rows[found.rows["scored"] & (found.rows["predictor"] == "mean")]
+    folds = [(table, scored)]
+    if test is None:
+        folds = [
+            (table.take(fold.train(len(table))), scored.merge(table.frame[CELL].iloc[fold.test]))
+            for fold in split(table, row.held_out).folds
+        ]
+    answers = pd.concat(
+        asked.assign(predictor=name, predicted=predicted)
+        for known, asked in folds
+        if len(asked)
+        for name, predicted in baselines(known, asked, found.profile)
+    )
+    errors = found.results.set_index("predictor")[row.metric]
+    options = {"by_language": asks_new_languages(row.held_out), "coverage": 0.9}
+    for name, some in answers.groupby("predictor"):
+        if len(some) == len(scored):
+            errors[name] = summarise(some.reset_index(), **options)[row.metric]
+    return errors
 
 
 def show(*cells: object) -> None:
-    print("|", " | ".join("" if cell is None else str(cell) for cell in cells), "|", flush=True)
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def compare(rows: list[Row], predictors: list[str]) -> None:
-    header = [
-        "Table",
-        "Held out",
-        "Peer",
-        *predictors,
-        "Goal",
-        "Coverage",
-        "Width",
-        "Interval score",
-    ]
+def compare(chosen: list[Row], predictors: list[str]) -> None:
+    header = ["Table", "Held out", "mean", "Best simple", *predictors]
+    header += ["Coverage", "Width", "Interval score"]
     show(*header)
     show(*["---"] * len(header))
-    for row in rows:
-        found = measure(row, predictors, TUNED)
-        errors = [f"{100 * found.loc[name, row.metric]:.2f}" for name in predictors]
-        auto = found.loc["auto"]
-        intervals = [f"{100 * auto[name]:.1f}" for name in ("coverage", "width", "interval_score")]
-        held_out = row.held_out.strip("/") + (", RMSE" if row.metric == "rmse" else "")
-        show(row.table, held_out, row.peer, *errors, row.goal, *intervals)
+    for row in chosen:
+        simple = 100 * simple_errors(row)
+        found = measure(row, predictors).results.set_index("predictor")
+        show(
+            row.table,
+            row.held_out.strip("/") + (", RMSE" if row.metric == "rmse" else ""),
+            f"{simple['mean']:.2f}",
+            f"{simple.min():.2f} {simple.idxmin()}",
+            *(f"{100 * found.loc[name, row.metric]:.2f}" for name in predictors),
+            *(f"{100 * found.loc['auto', n]:.1f}" for n in ("coverage", "width", "interval_score")),
+        )
+
+
+def auto_error(row: Row, without: list[str]) -> str:
+    results = measure(row, ["auto"], without).results.set_index("predictor")
+    return f"{100 * results.loc['auto', row.metric]:.2f}"
 
 
 def leave_out_signals() -> None:
     # The tagging tables stay out of every choice, so that they remain a fair test.
-    skipped = ("sib200/mbert", "pos/", "ner/")
-    rows = [r for r in ROWS if r.held_out.startswith("e2") and not r.table.startswith(skipped)]
-    show("Left out", *(row.table for row in rows))
-    show(*["---"] * (len(rows) + 1))
+    chosen = [Row("xpos", "e2:15"), *rows(SUMEVAL, "e2"), Row(TOPICS[0], "e2:5")]
+    show("Left out", *(row.table for row in chosen))
+    show(*["---"] * (len(chosen) + 1))
     for group in [None, *dict.fromkeys(GROUPS.values())]:
-        params = {"auto": {"without": [group] if group else []}}
-        errors = [measure(row, ["auto"], params).loc["auto", "mae"] for row in rows]
-        show(group or "nothing", *(f"{100 * error:.2f}" for error in errors))
+        show(group or "nothing", *(auto_error(row, [group] if group else []) for row in chosen))
+
+
+def leave_out_corpus() -> None:
+    """SIB-200 with nothing made from its text: neither profile signals nor the prior's tables."""
+    fitter = PriorFitter(read_library())
+    prior = fitter.fit([table for table in fitter.tables if table.corpus == "flores"])
+    with patch("perfpred.predictors.auto.predictor.load_prior", return_value=prior):
+        for row in ROWS:
+            if row.table in TOPICS and not row.held_out.startswith("e1"):
+                found = measure(row, ["auto"], ["alignment", "tokenizer"])
+                auto = found.results.set_index("predictor").loc["auto"]
+                print(f"{row}: {100 * auto['mae']:.2f}, coverage {100 * auto['coverage']:.1f}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", type=int)
-    parser.add_argument("--quick", action="store_true", help="leave out paper and tuned")
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--quick", action="store_true", help="leave out paper")
     parser.add_argument("--signals", action="store_true")
+    parser.add_argument("--other-text", action="store_true", help=leave_out_corpus.__doc__)
     arguments = parser.parse_args()
     if arguments.signals:
         leave_out_signals()
+    elif arguments.other_text:
+        leave_out_corpus()
     else:
-        chosen = [ROWS[number] for number in arguments.rows] or ROWS
-        compare(chosen, ["mean", "additive", "auto"] if arguments.quick else PREDICTORS)
+        chosen = [row for row in ROWS if all(word in str(row) for word in arguments.words)]
+        compare(chosen, ["auto"] if arguments.quick else ["paper", "auto"])

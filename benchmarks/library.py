@@ -5,9 +5,14 @@ in points, averaged over a table's rows, then over a source's tables, then over 
 """
 
 import argparse
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -156,18 +161,48 @@ def without_corpus(fitter: PriorFitter, chosen: list[Case]) -> list[dict[str, ob
     return judged
 
 
+def in_checkout(folder: Path, chosen: list[Case]) -> list[dict[str, object]]:
+    """`auto` as another checkout has it. A prior there, if any, lacks only what it recognises."""
+    facts = ("name", "higher_is_better", "bounded")
+    questions = [
+        {
+            "known": case.scores.frame[case.known].to_dict("list"),
+            "asked": case.asked[CELL].to_dict("list"),
+            "metric": {fact: getattr(case.table.metric, fact) for fact in facts},
+            "profile": case.profile or "generic",
+            "threshold": case.threshold,
+        }
+        for case in chosen
+    ]
+    printed = subprocess.check_output(
+        [sys.executable, "-P", Path(__file__).with_name("released.py")],
+        input=json.dumps(questions).encode(),
+        env=os.environ | {"PYTHONPATH": str(folder)},
+    )
+    answers = map(pd.DataFrame, json.loads(printed))
+    return [judge(case, found) for case, found in zip(chosen, answers, strict=True)]
+
+
+def show(name: str, judged: list[dict[str, object]]) -> None:
+    print(f"\n{name}, on {len(judged):,} rows\n\n{summarise(judged).to_markdown(floatfmt='.2f')}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "methods", nargs="*", help=f"of {', '.join(METHODS)} and corpus; all if none"
     )
+    parser.add_argument("--released", type=Path, help="a checkout of 0.1.0, to measure as well")
+    arguments = parser.parse_args()
+    if arguments.released and not (arguments.released / "perfpred").is_dir():
+        parser.error(f"{arguments.released} is not a checkout of perfpred")
     fitter = PriorFitter(read_library())
     chosen = list(cases(fitter.tables))
-    for name in parser.parse_args().methods or [*METHODS, "corpus"]:
+    for name in arguments.methods or [*METHODS, "corpus"]:
         if name == "corpus":
             judged = without_corpus(fitter, chosen)
         else:
             judged = run_all(lambda case, run=METHODS[name]: judge(case, run(case)), chosen, name)
-        print(
-            f"\n{name}, on {len(chosen):,} rows\n\n{summarise(judged).to_markdown(floatfmt='.2f')}"
-        )
+        show(name, judged)
+    if arguments.released:
+        show("released", in_checkout(arguments.released, chosen))
