@@ -9,7 +9,7 @@ from sklearn.linear_model import RidgeCV
 from benchmarks.imputers import gaussian, knn
 from perfpred.features import Profile, language_facts
 from perfpred.scores import ScoreTable
-from perfpred.scores.matrix import ScoreMatrices, ScoreMatrix, amounts
+from perfpred.scores.matrix import ScoreMatrices, ScoreMatrix, amounts, own_amounts
 
 Predictions = Iterator[tuple[str, np.ndarray]]
 
@@ -20,7 +20,7 @@ def baselines(known: ScoreTable, asked: pd.DataFrame, profile: Profile) -> Predi
     runs, targets = matrix.locate(asked)
     if (targets < 0).any():
         return lines(matrix, asked, profile)
-    return ridge(matrix, asked) if (runs < 0).any() else imputers(matrix, asked)
+    return regressions(matrix, asked) if (runs < 0).any() else imputers(matrix, asked)
 
 
 def lines(matrix: ScoreMatrix, asked: pd.DataFrame, profile: Profile) -> Predictions:
@@ -40,16 +40,21 @@ def lines(matrix: ScoreMatrix, asked: pd.DataFrame, profile: Profile) -> Predict
             yield f"line in {name}", found.clip(0, 1)
 
 
-def ridge(matrix: ScoreMatrix, asked: pd.DataFrame) -> Predictions:
-    """For new mixes: per target, ridge regression on the logs of each amount and of the total."""
+def regressions(matrix: ScoreMatrix, asked: pd.DataFrame) -> Predictions:
+    """For new mixes, per target: on the log of the total, and of its own amount or of each one."""
+    count, (_, targets) = len(matrix.mixes), matrix.locate(asked)
+    runs, mixes = pd.factorize(asked["mix"])
+    sizes = amounts([*matrix.mixes, *mixes])
+    total, own = sizes.sum(axis=1), own_amounts(sizes, matrix.targets)
 
-    def logs(mixes: list[str]) -> np.ndarray:
-        sizes = amounts(mixes, list(matrix.amounts.columns)).to_numpy()
-        return np.log1p(np.c_[sizes, sizes.sum(axis=1)])
+    def fit(columns: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        x = np.log1p(np.c_[total, columns])
+        ridge = RidgeCV(np.logspace(-3, 4, 15), alpha_per_target=True)
+        return ridge.fit(x[:count], scores).predict(x[count:]).clip(0, 1)
 
-    fit = RidgeCV(np.logspace(-3, 4, 15), alpha_per_target=True)
-    found = fit.fit(logs(matrix.mixes), matrix.scores).predict(logs(list(asked["mix"])))
-    yield "ridge", found[np.arange(len(asked)), matrix.locate(asked)[1]].clip(0, 1)
+    yield "ridge", fit(sizes, matrix.scores)[runs, targets]
+    curves = [fit(*pair) for pair in zip(own.T, matrix.scores.T, strict=True)]
+    yield "learning curve", np.array(curves)[targets, runs]
 
 
 def imputers(matrix: ScoreMatrix, asked: pd.DataFrame) -> Predictions:
