@@ -44,7 +44,8 @@ class Extrapolation:
         chance = metric.to_stored(0.0) if metric.offset < 0 else metric.chance
         for sign in [1, -1] if metric.higher_is_better is None else [metric.sign]:
             orient = Orientation.of(metric, scores, sign)
-            floor = None if chance is None else float(orient(np.array(chance)))
+            # A chance of 0 says that there are no choices, not that guessing makes no errors.
+            floor = float(orient(np.array(chance))) if chance else chance
             values = orient(scores[used])
             posterior = Posterior(prior.curves, known.take(used), values, chance=floor)
             self._ways.append((orient, posterior))

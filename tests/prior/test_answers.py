@@ -82,10 +82,11 @@ def test_errors_mirror_scores():
     assert mirrored == pytest.approx(predict(scores)[ENDS].to_numpy(), abs=0.02)
 
 
+@pytest.mark.parametrize("chance", [None, 0])
 @pytest.mark.parametrize(("metric", "usual"), [("wer", 0.05), ("perplexity", 12)])
-def test_costs_rise_in_small_languages(metric, usual):
+def test_costs_rise_in_small_languages(metric, usual, chance):
     costs = pd.DataFrame({"target": TWELVE["target"], metric: usual * np.linspace(0.7, 1.3, 12)})
-    answers = predict(costs, threshold=1.5 * usual)
+    answers = predict(costs, threshold=1.5 * usual, chance=chance)
     assert (answers["predicted"] > 1.5 * usual).all()
     assert (answers["upper"] > 4 * usual).all()
     assert "likely" not in set(answers["verdict"])
