@@ -5,7 +5,7 @@ Give words to run only the rows that have them all, as in `pos/ e2`. Errors are 
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unittest.mock import patch
 
 import numpy as np
@@ -88,11 +88,10 @@ def hold_out(row: Row) -> tuple[ScoreTable, ScoreTable | None]:
     return table, read_scores(row.table + row.held_out) if row.held_out.startswith("/") else None
 
 
-def measure(row: Row, predictors: list[str], without: list[str] | None = None) -> Evaluation:
+def measure(row: Row, predictors: list[str], **options: object) -> Evaluation:
     table, test = hold_out(row)
-    options = {"protocols": row.held_out} if test is None else {"test": test}
-    params = {"auto": {"without": without}} if without else {}
-    return evaluate(table, predictors=predictors, params=params, **options)
+    options |= {"protocols": row.held_out} if test is None else {"test": test}
+    return evaluate(table, predictors=predictors, **options)
 
 
 def simple_errors(row: Row) -> pd.Series:
@@ -142,7 +141,8 @@ def compare(chosen: list[Row], predictors: list[str]) -> None:
 
 
 def auto_error(row: Row, without: list[str]) -> str:
-    results = measure(row, ["auto"], without).results.set_index("predictor")
+    params = {"auto": {"without": without}}
+    results = measure(row, ["auto"], params=params).results.set_index("predictor")
     return f"{100 * results.loc['auto', row.metric]:.2f}"
 
 
@@ -156,15 +156,15 @@ def leave_out_signals() -> None:
 
 
 def leave_out_corpus() -> None:
-    """SIB-200 with nothing made from its text: neither profile signals nor the prior's tables."""
+    """SIB-200 with nothing made from its text, in the profile or among the prior's tables."""
     fitter = PriorFitter(read_library())
     prior = fitter.fit([table for table in fitter.tables if table.corpus == "flores"])
-    with patch("perfpred.predictors.auto.predictor.load_prior", return_value=prior):
-        for row in ROWS:
-            if row.table in TOPICS and not row.held_out.startswith("e1"):
-                found = measure(row, ["auto"], ["alignment", "tokenizer"])
-                auto = found.results.set_index("predictor").loc["auto"]
-                print(f"{row}: {100 * auto['mae']:.2f}, coverage {100 * auto['coverage']:.1f}")
+    for row in (row for row in ROWS if row.table in TOPICS and not row.held_out.startswith("e1")):
+        profile = choose_profile(read_scores(row.table))
+        sizes = replace(profile, measures={"data_size": profile.measures["data_size"]})
+        with patch("perfpred.predictors.auto.predictor.load_prior", return_value=prior):
+            auto = measure(row, ["auto"], model=sizes).results.set_index("predictor").loc["auto"]
+        print(f"{row}: {100 * auto['mae']:.2f}, coverage {100 * auto['coverage']:.1f}")
 
 
 if __name__ == "__main__":
