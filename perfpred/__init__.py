@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from perfpred.evaluation.tuning import tune as tune
     from perfpred.planning import next_cells as next_cells
     from perfpred.planning import next_languages as next_languages
+    from perfpred.planning import next_runs as next_runs
     from perfpred.planning import plan as plan
     from perfpred.predictors import TrainedPredictor as TrainedPredictor
     from perfpred.predictors import load as load
@@ -39,6 +40,7 @@ _HOMES = {
     "load": "predictors",
     "next_cells": "planning",
     "next_languages": "planning",
+    "next_runs": "planning",
     "open_predictor": "predictors",
     "plan": "planning",
     "rank": "ranking",

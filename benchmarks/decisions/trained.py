@@ -1,56 +1,158 @@
-"""Plans and equal splits, really trained and scored on SIB-200 with XLM-R; gains in points.
+"""Plans and simple strategies, really trained with XLM-R on three tasks; gains in points.
 
-Each of 24 sets of four targets starts from 100 English sentences, with a budget of 300. Half the
-sets are drawn from the pivots and half from all targets. Each set has five seeds of its own,
-so that sets share no lucky sample with one another or with the table. Needs the collect extra.
+Each task has 24 sets of 2 to 12 targets, which start from 100 English sentences. A third have
+unequal costs, and in another third half the targets' data cannot be bought. Plans come from the
+whole bundled table, from 8 and from 16 of its mixes, and from the current mix and 7 runs chosen by
+`next`. No seed is one of the table's. Needs the collect extra.
 """
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from perfpred import next_runs, open_predictor, plan, read_scores, train
 from perfpred.collect import collect_scores
-from perfpred.planning import plan
-from perfpred.predictors import train
 from perfpred.scores import parse_mix
+from perfpred.scores.mixes import split_mix
 
 ENCODER, SETTINGS = "FacebookAI/xlm-roberta-base", {"layer": 8, "precision": "bfloat16"}
-CURRENT, BUDGET, SETS, SEEDS = "eng_Latn:100", 300, 12, 5
+BUNDLED = Path(__file__).parents[2] / "data" / "bundled"
+BUDGETS = {"sib200": 300, "ner": 200, "pos": 200}
+ENGLISH, HELD, SETS, SIZES, COSTS = "eng_Latn", 100, 24, (2, 4, 10, 6), (0.5, 1, 2, 4)
+CURRENT = f"{ENGLISH}:{HELD}"
+SEEDS, SHARED_SEEDS = range(100, 103), range(100, 115)
+"""A mix that many sets share gets more seeds, so that its luck does not pass for theirs."""
+
+MULTIPLES = (1.5, 2)
+SIMPLE = ["equal split", "equal split, all pivots", "all on English"]
 
 
-def make_plans():
-    trained = train("sib200/xlmr-mixes")
-    table, rng = trained.table, np.random.default_rng(0)
-    for source, keys in {"pivots": table.pivots, "all targets": table.targets}.items():
-        for _ in range(SETS):
-            targets = [table.labels[key] for key in rng.choice(keys, 4, replace=False)]
-            yield source, targets, plan(trained, targets, budget=BUDGET, mix=CURRENT)
+@dataclass(frozen=True)
+class Trial:
+    """A task's bundled table, and the means to plan from it and to train on it."""
+
+    task: str
+
+    def requests(self, seed):
+        """The keywords of `plan` for each set."""
+        table, rng = self.table(), np.random.default_rng(seed)
+        record = json.loads((BUNDLED / f"{self.task}-xlmr-mixes.json").read_text())
+        sizes = {parse_mix(name): n for name, n in record["train_sentences"].items()}
+        for number in range(SETS):
+            pool = table.pivots if number // 12 else table.targets
+            count = SIZES[number % 4] + 2 * (number % 8 == 2)
+            targets = rng.choice(pool, count, replace=False).tolist()
+            caps = {pivot: sizes[pivot] - HELD * (pivot == ENGLISH) for pivot in table.pivots}
+            costs = dict(zip(caps, rng.choice(COSTS, len(caps)).tolist(), strict=True))
+            if number % 3 == 2:
+                caps |= {key: 0 for key in targets[::2] if key in caps and key != ENGLISH}
+            yield {
+                "targets": targets,
+                "budget": BUDGETS[self.task],
+                "mix": CURRENT,
+                "pivots": table.pivots,
+                "caps": caps,
+                "costs": costs if number % 3 == 1 else None,
+            }
+
+    def table(self):
+        return read_scores(f"{self.task}/xlmr-mixes")
+
+    def run(self, mixes, seeds, repeated=None):
+        """Mean scores by mix and target. Only the first `repeated` mixes get past three seeds."""
+        table = self.table()
+        spelled = [{table.labels[p]: n for p, n in split_mix(mix).items()} for mix in mixes]
+        options = {"targets": [table.labels[key] for key in table.targets], **SETTINGS}
+        parts = [(spelled[:repeated], seeds), (spelled[repeated:] if repeated else [], SEEDS)]
+        frame = pd.concat(
+            collect_scores(ENCODER, self.task, mixes=some, seeds=own, **options)
+            for some, own in parts
+            if some
+        )
+        keys = [frame["mix"].map(parse_mix), frame["target"].map(parse_mix)]
+        return frame.groupby(keys)["score"].mean()
+
+    def chosen_tables(self, requests):
+        """For each set, the scores of the current mix and of the seven runs that `next` adds."""
+        first = self.run([CURRENT], [99])
+        designs = []
+        for request in requests:
+            own = _own(first, [CURRENT], request)
+            designs.append(next_runs(own, runs=7, **request).runs["mix"].map(parse_mix).tolist())
+        scores = self.run(sorted({CURRENT}.union(*designs)), [99])
+        for request, design in zip(requests, designs, strict=True):
+            yield _own(scores, [CURRENT, *design], request)
+
+    def mixes(self, requests):
+        """A row per set and way to spend, with its mix and what was predicted of it."""
+        table, rng = self.table(), np.random.default_rng(0)
+        whole, reseeded = (train(table, seed=s, queries=table.frame.head(0)) for s in (0, 3))
+        for number, own in enumerate(self.chosen_tables(requests)):
+            request, plans = requests[number], {}
+            plans["plan"] = found = plan(whole, **request)
+            for count in (8, 16):
+                some = table.frame["mix"].isin(rng.choice(list(table.mixes), count, replace=False))
+                few = table.take(some.to_numpy())
+                plans[f"plan from {count}"] = plan(few, **request, extrapolate=True)
+            plans["plan from 8 by next"] = plan(own, **request, extrapolate=True)
+            again = plan(reseeded, **request).purchases.set_index("pivot")["cost"]
+            same = np.minimum(*found.purchases.set_index("pivot")["cost"].align(again)).sum()
+            for name, each in plans.items():
+                gains = each.gain, each.gain_lower, each.gain_upper, each.after - each.before
+                yield number, name, each.mix, *gains, same / (found.cost or 1), len(each.add)
+            simple = dict(found.alternatives[["strategy", "mix"]].to_numpy())
+            for times in MULTIPLES:
+                more = plan(whole, **request | {"budget": times * request["budget"]})
+                simple[f"equal split, {times}x the money"] = more.alternatives["mix"][0]
+            simple.setdefault("equal split, all pivots", simple["equal split"])
+            yield from ((number, *pair) for pair in [*simple.items(), ("current", CURRENT)])
+
+    def gains(self, seed=0):
+        """`mixes`, with each one's measured gain over the current mix."""
+        requests = list(self.requests(seed))
+        columns = ["set", "way", "mix", "gain", "lower", "upper", "difference", "same", "pivots"]
+        rows = pd.DataFrame(self.mixes(requests), columns=columns)
+        rows["mix"] = rows["mix"].map(parse_mix)
+        counts = Counter(rows.drop_duplicates(["set", "mix"])["mix"]).most_common()
+        scores = self.run([mix for mix, _ in counts], SHARED_SEEDS, sum(n > 3 for _, n in counts))
+        rows["measured"] = [
+            (scores[mix] - scores[CURRENT])[requests[number]["targets"]].mean()
+            for number, mix in zip(rows["set"], rows["mix"], strict=True)
+        ]
+        return rows
+
+
+def _own(scores, mixes, request):
+    frame = scores.loc[list(dict.fromkeys(mixes)), request["targets"]].reset_index()
+    return open_predictor(frame, model="xlmr")
+
+
+def summarise(task, rows):
+    """Each way's measured gain, beside the task's best simple strategy and what was predicted."""
+    wide = 100 * rows.pivot(index="set", columns="way", values="measured")
+    ahead = wide.sub(wide[wide[SIMPLE].mean().idxmax()], axis=0)
+    planned = rows.dropna(subset="gain")
+    planned = planned.assign(held=planned["measured"].between(planned["lower"], planned["upper"]))
+    means = planned.groupby("way")[["gain", "difference", "held", "same", "pivots"]].mean()
+    found = {
+        "measured": wide.mean(),
+        "over best simple": ahead.mean(),
+        "stderr": ahead.sem(),
+        "sets ahead": (ahead > 0).sum(),
+        "sets behind": (ahead < 0).sum(),
+        "predicted": 100 * means["gain"],
+        "after less before": 100 * means["difference"],
+        "interval held": 100 * means["held"],
+        "same money, other seed": 100 * means.loc[["plan"], "same"],
+        "pivots": means["pivots"],
+    }
+    return pd.DataFrame(found).drop("current").rename_axis(task).reset_index()
 
 
 def measure():
-    rows = []
-    for number, (source, targets, found) in enumerate(make_plans()):
-        mixes = sorted({CURRENT, found.mix, *found.alternatives["mix"]})
-        seeds = range(100 + SEEDS * number, 100 + SEEDS * (number + 1))
-        runs = collect_scores(ENCODER, mixes=mixes, targets=targets, seeds=seeds, **SETTINGS)
-        means = runs.groupby(runs["mix"].map(parse_mix))["score"].mean()
-        rivals = found.alternatives[["strategy", "mix", "gain"]].to_numpy().tolist()
-        for rival, mix, predicted in [["current mix", CURRENT, found.gain], *rivals]:
-            measured = means[parse_mix(found.mix)] - means[parse_mix(mix)]
-            rows.append((source, rival, 100 * predicted, 100 * measured, found.cost))
-    gains = pd.DataFrame(rows, columns=["targets from", "over", "predicted", "measured", "cost"])
-    gains["error"] = (gains["predicted"] - gains["measured"]).abs()
-    for keys in (["over"], ["targets from", "over"]):
-        yield (
-            gains.groupby(keys, sort=False)
-            .agg(
-                sets=("cost", "size"),
-                spent=("cost", "mean"),
-                predicted=("predicted", "mean"),
-                measured=("measured", "mean"),
-                stderr=("measured", "sem"),
-                error=("error", "mean"),
-                wins=("measured", lambda gain: (gain > 0).sum()),
-                losses=("measured", lambda gain: (gain < 0).sum()),
-            )
-            .reset_index()
-        )
+    for task in BUDGETS:
+        yield summarise(task, Trial(task).gains())

@@ -2,12 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from perfpred.languages import Language
 from perfpred.scores.matrix import Floats, Mask
 from perfpred.scores.mixes import join_mix
 
@@ -18,16 +19,16 @@ LATTICE_POINTS = 500
 class Constraints:
     """The limits on a purchase, which is a row of amounts to add to `current`, one per pivot.
 
-    A purchase has 0 or `minimum` to `maximum` of each pivot, and at most `max_total` in all.
-    `caps` are what is on offer, whatever the sizes seen.
+    A purchase has up to `maximum` of each pivot, and at most `max_total` in all.
+    `caps` are what is on offer, whatever the sizes `seen`, the most of each in a measured mix.
     """
 
     pivots: list[str]
     current: Mapping[str, float]
     costs: Floats
-    minimum: Floats
     maximum: Floats
     caps: Floats
+    seen: Floats
     max_total: float
     budget: float
 
@@ -47,8 +48,7 @@ class Constraints:
 
     def round_down(self, amounts: Floats) -> Floats:
         """The amounts rounded down to what each pivot offers."""
-        amounts = np.minimum(np.floor(amounts + 1e-9), self.maximum)
-        return np.where(amounts >= self.minimum, amounts, 0)
+        return np.floor(amounts + 1e-9).clip(0, self.maximum)
 
     def mix(self, purchase: Floats) -> str:
         """The current mix with the purchase added."""
@@ -74,6 +74,21 @@ class Constraints:
         """As much of one pivot as the money and its cap allow, even past the sizes seen."""
         amounts = np.floor(np.minimum(budget / self.costs + 1e-9, self.caps))
         return amounts * (np.arange(len(amounts)) == place)
+
+    def strategies(self, wanted: Sequence[str], budget: float) -> dict[str, Floats]:
+        """What each simple strategy buys. The first is the equal split, over `wanted` if it can."""
+        own, every = np.isin(self.pivots, wanted) & (self.caps >= 1), self.caps >= 1
+        found = {"equal split": self.split(own if own.any() else every, budget)}
+        if own.any() and (own != every).any():
+            found["equal split, all pivots"] = self.split(every, budget)
+        english = np.array([Language.from_key(pivot).code == "eng" for pivot in self.pivots])
+        if english.any():
+            found["all on English"] = self.all_on(int(english.argmax()), budget)
+        held = [self.current.get(pivot, 0) for pivot in self.pivots]
+        largest = np.lexsort(np.vstack([english, self.seen, held]))[-1]
+        if not english[largest]:
+            found["all on the largest pivot"] = self.all_on(largest, budget)
+        return found
 
     def lattice(self) -> Floats:
         """Every purchase if there are few, or else each partition of the budget in a few parts."""

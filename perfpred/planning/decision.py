@@ -1,23 +1,27 @@
-"""Choose a purchase: search, see to the floors, and keep the money if the gain is noise."""
+"""Choose a purchase: the best expected one, unless a simple strategy or none does as well."""
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from statistics import NormalDist
 
 import numpy as np
 
-from perfpred.languages import Language
 from perfpred.planning.constraints import Constraints
-from perfpred.planning.noise import Noise
 from perfpred.planning.optimiser import Goal, Optimiser
+from perfpred.planning.outlook import Outlook
 from perfpred.planning.problem import Problem
 from perfpred.scores.matrix import Floats
 
-PENALTY = 0.1
-"""The share of the noise that a pivot must add to the objective to enter a plan."""
+PENALTY = 0.005
+"""The share of a simple strategy's gain that a pivot must add to enter a plan."""
 
-ALPHA = 0.05
-"""The accepted chance that a gain over a simple strategy is called clear, and is none."""
+ALPHA, DRAWS = 0.05, 400
+"""The accepted chance that a gain is called clear and is none, and the draws that judge it."""
+
+POINT, NEGLIGIBLE = 0.01, 1e-5
+"""A gain of a point is worth a risk; one this small is not worth having."""
+
+FLOOR_ROUNDS, FLOOR_SLACK = 6, 2e-4
+"""How often the curves' floors are set anew by `predict`, and how far above they aim."""
 
 BUDGET_SHARES = np.array([0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1])
 
@@ -25,25 +29,29 @@ BUDGET_SHARES = np.array([0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1])
 class Abstention(Enum):
     """Why a plan abstains from spending on the objective."""
 
-    NO_SKILL = auto()
-    WITHIN_NOISE = auto()
+    NOT_WORTH_IT = auto()
+    TOO_FEW_RUNS = auto()
 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
     """A purchase, and those to show beside it; scores and gains are signed and on 0-1.
 
-    `best_gain` is the gain of the best purchase found, which was held against `noise`. Each of
-    the `gains_over` the alternatives is clear only if it exceeds its entry in `margins`.
+    `interval` is that of the `gain` between single runs, and `best_interval` that of the expected
+    gain of the best way to spend. Each of the `gains_over` the alternatives is clear only if it
+    exceeds its entry in `margins`. `strategy` is the alternative that was chosen, if one was.
     """
 
     problem: Problem
     constraints: Constraints
     purchase: Floats
+    strategy: str | None
     gain: float
-    best_gain: float
+    interval: Floats
+    best_interval: Floats
     noise: float
     abstention: Abstention | None
+    floors_met: bool
     reachable: Floats
     alternatives: dict[str, Floats]
     gains_over: Floats
@@ -52,87 +60,138 @@ class Decision:
     curve: Floats
 
 
-def decide(problem: Problem, constraints: Constraints, *, cheapest: bool) -> Decision:
+def decide(outlook: Outlook, *, cheapest: bool) -> Decision:
     """The purchase that serves the objective best or, if `cheapest`, just reaches the floors."""
-    noise = Noise(problem)
-    simple = [_strategies(problem, constraints, constraints.budget / 4**n) for n in range(4)]
-    optimiser = Optimiser(problem, constraints, np.vstack([[*s.values()] for s in simple]))
-    goal = Goal(problem.floored, max(PENALTY * noise.typical, 1e-6), cheapest)
-    row = optimiser.improve(goal)
+    problem, constraints = outlook.problem, outlook.constraints
+    simple = [outlook.strategies(constraints.budget / 4**n) for n in range(4)]
+    starts = np.vstack([constraints.zero, *([*each.values()] for each in simple)])
+    optimiser = Optimiser(outlook, starts)
+    values = np.nan_to_num(problem.value(outlook.expected(starts)), nan=np.inf)
+    stake = values[np.isfinite(values)].max(initial=-np.inf) - values.min()
+    goal = Goal(problem.floored, max(PENALTY * stake, NEGLIGIBLE / 10), cheapest)
+    best, goal = _search(optimiser, goal)
 
-    missed = optimiser.shortfall(row) > 0
-    if missed.any():
-        # A floor that is out of reach must not take the money that another one needs.
-        reachable = optimiser.reachable(optimiser.purchases[row], np.flatnonzero(missed))
-        goal = replace(goal, hard=goal.hard & (problem.shortfall(reachable) == 0))
-        row = optimiser.improve(goal)
-
-    spent = float(constraints.cost(optimiser.purchases[row]))
+    spent = float(constraints.cost(best))
     funds = spent if cheapest and spent else constraints.budget
+    alternatives = outlook.strategies(funds)
+    options = np.vstack([constraints.zero, best, *alternatives.values()])
+    judge = _Judge(outlook, options)
+    chosen = 1 if cheapest else _simplest(judge, options)
+    purchase, best_interval = options[chosen], judge.interval(chosen, 0)
+    abstention = None if cheapest else _abstention(judge.gain(chosen, 0), best_interval)
+    if abstention:
+        met = _shortfall(outlook, purchase) == 0
+        for_floors = replace(goal, hard=goal.hard & met, cheapest=True)
+        needed = _shortfall(outlook, constraints.zero)[met].any()
+        options[1] = purchase = _search(optimiser, for_floors)[0] if needed else constraints.zero
+        judge, chosen = _Judge(outlook, options), 1
+
     budgets = np.unique(BUDGET_SHARES * funds)
     tracing = replace(goal, hard=np.zeros_like(goal.hard), cheapest=False) if cheapest else goal
-    curve = optimiser.trace(tracing, optimiser.purchases[row], budgets)
-    row, searched = optimiser.best(goal), len(optimiser.purchases)
-    alternatives = _strategies(problem, constraints, funds)
-    baselines = problem.value(optimiser.score(np.array(list(alternatives.values()))))
-    if not cheapest:
-        row = _undominated(optimiser, [row, *range(searched, len(optimiser.purchases))])
-    curve[-1] = row
-
-    best_gain = optimiser.values[row] - optimiser.values[0]
-    compared = [optimiser.purchases[row], *alternatives.values()]
-    std, *baseline_stds = noise.at([constraints.mix(purchase) for purchase in compared])
-    abstention = None
-    if not noise.has_skill:
-        row, abstention = 0, Abstention.NO_SKILL
-    elif best_gain <= std and (not cheapest or missed.any()):
-        row, abstention = _for_floors_alone(optimiser, goal, row), Abstention.WITHIN_NOISE
-    # The optimiser picks the most promising pivot, so each counts as a test (Bonferroni).
-    critical_value = NormalDist().inv_cdf(1 - ALPHA / len(constraints.pivots))
+    rows = optimiser.trace(tracing, best, budgets)
+    curve = optimiser.purchases[rows]
+    curve[-1] = best if abstention else purchase
+    others = range(2, len(options))
+    gains_over = np.array([judge.gain(chosen, other) for other in others])
     return Decision(
         problem,
         constraints,
-        purchase=optimiser.purchases[row],
-        gain=optimiser.values[row] - optimiser.values[0],
-        best_gain=best_gain,
-        noise=float(std),
+        purchase=purchase,
+        strategy=list(alternatives)[chosen - 2] if chosen > 1 and purchase.any() else None,
+        gain=judge.gain(chosen, 0),
+        interval=judge.interval_of_runs(chosen, 0),
+        best_interval=best_interval,
+        noise=float(judge.luck[:, chosen].std()),
         abstention=abstention,
-        reachable=np.fmax.reduce(optimiser.predicted),
+        floors_met=not _shortfall(outlook, purchase).any(),
+        reachable=np.fmax.reduce(optimiser.expected) - optimiser.margins,
         alternatives=alternatives,
-        gains_over=optimiser.values[row] - baselines,
-        margins=critical_value * np.hypot(std, baseline_stds),
+        gains_over=gains_over,
+        margins=gains_over - [judge.interval(chosen, other)[0] for other in others],
         budgets=budgets,
-        curve=optimiser.purchases[curve],
+        curve=curve,
     )
 
 
-def _strategies(problem: Problem, constraints: Constraints, budget: float) -> dict[str, Floats]:
-    """What each simple strategy buys. The first is the equal split, over the targets if it can."""
-    own = np.isin(constraints.pivots, np.array(list(problem.targets))[problem.weights > 0])
-    every = np.ones_like(own)
-    strategies = {"equal split": constraints.split(own if own.any() else every, budget)}
-    if own.any() and not own.all():
-        strategies["equal split, all pivots"] = constraints.split(every, budget)
-    english = np.array([Language.from_key(pivot).code == "eng" for pivot in constraints.pivots])
-    if english.any():
-        strategies["all on English"] = constraints.all_on(int(english.argmax()), budget)
-    held = [constraints.current.get(pivot, 0) for pivot in constraints.pivots]
-    largest = np.lexsort(np.vstack([english, constraints.maximum, held]))[-1]
-    if not english[largest]:
-        strategies["all on the largest pivot"] = constraints.all_on(largest, budget)
-    return strategies
+class _Judge:
+    """The objective of some purchases under posterior draws, which had no part in finding them."""
+
+    def __init__(self, outlook: Outlook, purchases: Floats) -> None:
+        self.outlook, self._purchases, value = outlook, purchases, outlook.problem.value
+        expected, noise = outlook.expected(purchases), outlook.noise(purchases)
+        deviations = outlook.draws(purchases, DRAWS // 2) - expected
+        draws = expected + np.concatenate([deviations, -deviations])
+        normal = np.random.default_rng(0).standard_normal((len(noise), noise.shape[-1], DRAWS))
+        self.values = value(draws)
+        self.luck = value(draws + (noise @ normal).transpose(2, 0, 1)) - self.values
+
+    def gain(self, one: int, other: int) -> float:
+        """What is expected of one over the other."""
+        return float((self.values[:, one] - self.values[:, other]).mean())
+
+    def interval(self, one: int, other: int) -> Floats:
+        """Where that expectation may truly lie."""
+        return np.quantile(self.values[:, one] - self.values[:, other], [ALPHA, 1 - ALPHA])
+
+    def interval_of_runs(self, one: int, other: int) -> Floats:
+        """Where the difference between a new run of each lies; nowhere else if they are one mix."""
+        runs, tail = self.values + self.luck, (1 - self.outlook.problem.coverage) / 2
+        differs = (self._purchases[one] != self._purchases[other]).any()
+        return np.quantile(runs[:, one] - runs[:, other], [tail, 1 - tail]) * differs
 
 
-def _undominated(optimiser: Optimiser, rows: list[int]) -> int:
-    """The first row, unless another scores higher without penalties and is as near every floor."""
-    shortfall = optimiser.shortfall(rows)
-    worse = (shortfall > shortfall[0]).any(axis=1)
-    return rows[np.lexsort([-optimiser.values[rows], worse])[0]]
+def _search(optimiser: Optimiser, goal: Goal) -> tuple[Floats, Goal]:
+    """The best purchase, and the goal without the floors that are out of reach.
+
+    Whether a run reaches a floor is for `predict` to say. Its bound for each purchase found sets
+    the margins of the next search; after the second they only grow, so that the searches end.
+    """
+    outlook, problem, wanted = optimiser.outlook, optimiser.problem, goal.hard
+    found = []
+    for turn in range(FLOOR_ROUNDS if wanted.any() else 1):
+        goal = replace(goal, hard=wanted)
+        row = optimiser.improve(goal)
+        if (missed := (optimiser.shortfall(row) > 0) & wanted).any():
+            # A floor that is out of reach must not take the money that another one needs.
+            reachable = optimiser.reachable(optimiser.purchases[row], np.flatnonzero(missed))
+            goal = replace(goal, hard=wanted & (problem.shortfall(reachable) == 0))
+            row = optimiser.improve(goal)
+        purchase = optimiser.purchases[row]
+        if not wanted.any():
+            return purchase, goal
+        assured = problem.assured(outlook.constraints.mix(purchase))
+        unmet = np.count_nonzero(problem.shortfall(assured)[goal.hard])
+        found.append((-np.count_nonzero(goal.hard) + unmet, -turn, purchase, goal))
+        if turn and not unmet:
+            break
+        margins = np.nan_to_num(optimiser.expected[row] - assured) + turn * FLOOR_SLACK
+        optimiser.margins = margins if turn < 2 else np.maximum(optimiser.margins, margins)
+    return min(found, key=lambda each: each[:2])[2:]
 
 
-def _for_floors_alone(optimiser: Optimiser, goal: Goal, row: int) -> int:
-    """The cheapest purchase that meets the floors which this one meets; without any, nothing."""
-    met = optimiser.shortfall(row) == 0
-    if not optimiser.shortfall(0)[met].any():
-        return 0
-    return optimiser.improve(replace(goal, hard=goal.hard & met, cheapest=True))
+def _shortfall(outlook: Outlook, purchase: Floats) -> Floats:
+    problem = outlook.problem
+    if not problem.floored.any():
+        return np.zeros(len(problem.targets))
+    return problem.shortfall(problem.assured(outlook.constraints.mix(purchase)))
+
+
+def _simplest(judge: _Judge, options: Floats) -> int:
+    """The best simple strategy that serves the floors as well, unless the search clearly beats it.
+
+    The options are nothing, what the search found, and the simple strategies.
+    """
+    outlook = judge.outlook
+    allowed = outlook.constraints.feasible(options) & options.any(axis=1)
+    least = _shortfall(outlook, options[1])
+    for option in sorted(range(2, len(options)), key=lambda other: judge.gain(1, other)):
+        if allowed[option] and (_shortfall(outlook, options[option]) <= least).all():
+            return 1 if judge.interval(1, option)[0] > NEGLIGIBLE else option
+    return 1
+
+
+def _abstention(gain: float, interval: Floats) -> Abstention | None:
+    """Spend on a gain that is sure, however small, or that is large. Any data beats none."""
+    if np.isnan(gain) or interval[0] > NEGLIGIBLE or gain >= POINT:
+        return None
+    return Abstention.NOT_WORTH_IT if interval[1] < POINT else Abstention.TOO_FEW_RUNS

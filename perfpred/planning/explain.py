@@ -6,20 +6,23 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
+from perfpred.languages import Language
 from perfpred.planning.decision import Abstention, Decision
 from perfpred.planning.result import Plan
 from perfpred.predictors.basis import outside_sizes
-from perfpred.predictors.prediction import LIKELY
 from perfpred.scores.matrix import Mask
 from perfpred.scores.mixes import spell_mix
 from perfpred.scores.rows import listed
 
 NAMED = 5
+MORE_RUNS = "`perfpred next --runs 5` picks the mixes that would tell most"
 SUBJECTS = {"mean": "the targets' mean score", "worst": "the worst target's score"}
 
 
-def explain(decision: Decision, labels: Mapping[str, str], budget: float | None) -> Plan:
-    """The plan for a decision."""
+def explain(
+    decision: Decision, labels: Mapping[str, str], budget: float | None, failed: list[str]
+) -> Plan:
+    """The plan for a decision that left out the `failed` mixes."""
     problem, constraints = decision.problem, decision.constraints
     scale = problem.metric.scale
     simple = list(decision.alternatives.values())
@@ -41,11 +44,12 @@ def explain(decision: Decision, labels: Mapping[str, str], budget: float | None)
 
     bought = _purchases(decision, labels)
     targets = _targets(decision, prediction, mixes[1])
-    missed = list(_missed_floors(targets))
+    missed = list(_missed_floors(targets, problem.probability))
     summary = _summary(decision, bought, before["score"], after["score"])
+    failed = [spell_mix(mix, labels) for mix in failed]
     return Plan(
         summary=" ".join([summary, *missed, *_close_strategies(decision), problem.direction]),
-        notes=tuple(_notes(decision, targets, budget, outside[:2])),
+        notes=(*failure_notes(failed), *_notes(decision, targets, budget, outside[:2])),
         add=dict(zip(bought["pivot"], bought["add"].tolist(), strict=True)),
         cost=float(after["cost"]),
         budget=budget,
@@ -57,7 +61,11 @@ def explain(decision: Decision, labels: Mapping[str, str], budget: float | None)
         after=float(after["score"]),
         equal_split=float(alternatives["score"][0]),
         gain=float(decision.gain * scale),
+        gain_lower=float(decision.interval[0] * scale),
+        gain_upper=float(decision.interval[1] * scale),
         noise=decision.noise * scale,
+        strategy=decision.strategy,
+        failed_runs=tuple(failed),
         floors_met=not missed,
         outside_sizes=bool(outside[1]),
         coverage=problem.coverage,
@@ -68,11 +76,22 @@ def explain(decision: Decision, labels: Mapping[str, str], budget: float | None)
     )
 
 
+def failure_notes(failed: list[str]) -> list[str]:
+    """What to say of the mixes whose runs failed, if there are any."""
+    note = (
+        f"Left out as failed, being far below runs with no more data: {'; '.join(failed[:NAMED])}"
+        f"{'; and others' * (len(failed) > NAMED)}. Train again what failed, or remove it from the "
+        "scores, as `predict` still learns from it."
+    )
+    return [note] if failed else []
+
+
 def _purchases(decision: Decision, labels: Mapping[str, str]) -> pd.DataFrame:
     constraints = decision.constraints
     frame = pd.DataFrame(
         {
             "pivot": [labels[pivot] for pivot in constraints.pivots],
+            "name": [Language.from_key(pivot).name for pivot in constraints.pivots],
             "current": [float(constraints.current.get(pivot, 0)) for pivot in constraints.pivots],
             "add": decision.purchase.astype(int),
             "cost": (decision.purchase * constraints.costs).round(9),
@@ -89,7 +108,7 @@ def _targets(decision: Decision, prediction: dict[str, np.ndarray], mix: str) ->
             frame[moment + end] = problem.metric.to_user(prediction[column][row])
     floored = problem.floored
     if floored.any():
-        met = problem.shortfall(problem.metric.sign * prediction["predicted"][1]) == 0
+        met = problem.shortfall(problem.assured(mix)) == 0
         frame["floor"] = np.where(floored, problem.to_user(problem.floors).round(10), np.nan)
         frame["met"] = met
         frame["probability"] = np.nan
@@ -106,41 +125,50 @@ def _summary(decision: Decision, bought: pd.DataFrame, before: float, after: flo
     problem, constraints = decision.problem, decision.constraints
     subject, scale = SUBJECTS[problem.objective], problem.metric.scale
     if len(bought):
-        amounts = listed((f"{row.add:,} in {row.pivot}" for row in bought.itertuples()), NAMED)
-        change = "to be" if np.isnan(before) else f"to go from {before:.4g} to"
+        amounts = listed((f"{row.add:,} in {row.name}" for row in bought.itertuples()), NAMED)
+        lower, upper = decision.interval * scale
+        outcome = (
+            f"to be {after:.4g}"
+            if np.isnan(before)
+            else f"to go from {before:.4g} to {after:.4g}. The expected gain is "
+            f"{decision.gain * scale:.3g} ({problem.coverage:.0%} interval for one run of each: "
+            f"{lower:.3g} to {upper:.3g})"
+        )
         return (
             f"Add {amounts}, at a cost of {constraints.cost(decision.purchase):,.12g}. "
-            f"{subject.capitalize()} is predicted {change} {after:.4g}, which errs on the "
-            "hopeful side: a search picks what the predictor overrates."
+            f"{subject.capitalize()} is predicted {outcome}."
         )
+    lower, upper = decision.best_interval * scale
+    span = f"the best gain in {subject} lies between {lower:.2g} and {upper:.2g}"
     if not constraints.maximum.any():
-        reason = "the budget, the caps and the sizes seen leave no room for more data"
-    elif decision.abstention is Abstention.NO_SKILL:
-        reason = (
-            "the predictor's errors are as large as the differences between mixes, so any "
-            "gain would be noise. Measure more mixes, or mixes that differ more"
-        )
-    elif decision.abstention is Abstention.WITHIN_NOISE:
-        reason = (
-            f"the best gain found in {subject}, {max(decision.best_gain, 0) * scale:.2g}, is "
-            f"within the noise of {decision.noise * scale:.2g}"
-        )
-    else:
+        reason = "the budget, the caps and the sizes seen leave no room for one whole unit of data"
+    elif decision.abstention is Abstention.NOT_WORTH_IT:
+        reason = f"it would not pay, as {span}"
+    elif decision.abstention is Abstention.TOO_FEW_RUNS:
+        reason = f"there are too few runs to tell whether it would pay, as {span}. {MORE_RUNS}"
+    elif decision.floors_met:
         reason = "the current mix reaches the floors"
+    else:
+        reason = "no data that can be bought brings the floors nearer"
     return f"Spend nothing: {reason}."
 
 
 def _close_strategies(decision: Decision) -> Iterator[str]:
+    if decision.strategy:
+        yield f"This is a simple strategy, which no other plan clearly beats: {decision.strategy}."
     unclear = compress(decision.alternatives, ~(decision.gains_over > decision.margins))
     close = [name for name in unclear if (decision.alternatives[name] != decision.purchase).any()]
     if close and decision.purchase.any():
-        yield f"These simple strategies may well do as well or better: {'; '.join(close)}."
+        yield f"These simple strategies may do as well: {'; '.join(close)}."
 
 
-def _missed_floors(targets: pd.DataFrame) -> Iterator[str]:
+def _missed_floors(targets: pd.DataFrame, probability: float) -> Iterator[str]:
     missed = targets[~targets["met"]] if "met" in targets else targets[:0]
     for row in missed.head(NAMED).itertuples():
-        best = f"the best reachable score for it alone is {row.reachable:.4g}"
+        best = (
+            f"the best reachable score for it alone is {row.reachable:.4g}, "
+            f"with probability {probability:g}"
+        )
         reason = "no data can be bought" if np.isnan(row.reachable) else best
         yield f"The floor of {row.floor:g} for {row.target} is not reached: {reason}."
     if len(missed) > NAMED:
@@ -157,23 +185,21 @@ def _notes(
     for mix, beyond in zip(["current", "planned"], outside, strict=True):
         if beyond and (cost or mix == "current"):
             yield f"The {mix} mix lies outside the sizes seen, so its scores are extrapolated."
+    if cost:
+        yield "Amounts count what the mixes of the scores count, such as labelled sentences."
     if cost and decision.abstention:
-        yield "The gain is within the noise, so the plan buys only what the floors need."
+        yield "More data is not shown to pay, so the plan buys only what the floors need."
     elif budget and (cost or not constraints.maximum.any()) and cost < 0.95 * budget:
         yield (
             f"{budget - cost:,.12g} of the budget is left: more data is predicted to add next to "
             "nothing, or lies past the caps or the sizes seen (--extrapolate goes past those)."
         )
-    ends = [constraints.mix(constraints.zero), constraints.mix(decision.purchase)]
-    if cost and constraints.current and any(problem.rerun(mix) != mix for mix in ends):
+    if cost and not decision.abstention and decision.best_interval[0] <= 0:
+        yield f"There are too few runs to be sure of any gain. {MORE_RUNS}."
+    if cost and constraints.current:
         yield (
-            "A mix that was measured is shown as `predict` gives it. The gain compares new runs, "
-            "so it leaves out that run's luck and may differ from after less before."
-        )
-    if "met" in targets and (tight := targets["met"] & (targets["probability"] < LIKELY)).any():
-        yield (
-            f"A run may well fall short of the floor for {listed(targets.target[tight], NAMED)}: "
-            "see the probability. Ask for a stricter floor to leave a margin."
+            "Scores are those of `predict`, which shows a measured mix with that run's luck. The "
+            "gain is that of the learning curves alone, so it may differ from after less before."
         )
     known = {*constraints.pivots, *problem.matrix.table.pivots}
     if unseen := [name for key, name in problem.targets.items() if key not in known]:

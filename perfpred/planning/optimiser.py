@@ -1,16 +1,15 @@
-"""Find the best purchase in few calls to the predictor.
+"""Find the purchase with the best expected scores.
 
 Each round changes one pivot at a time around the best purchase so far. A linear programme adds
-those effects up into proposals, and the predictor scores them. Only purchases that it has scored
-are ever chosen, so the programme's simplifications can cost a little gain but never break a limit.
+those effects up into proposals, and the learning curves score them. Only scored purchases are ever
+chosen, so the programme's simplifications can cost a little gain but never break a limit.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from perfpred.planning.constraints import Constraints
-from perfpred.planning.problem import Problem
+from perfpred.planning.outlook import Outlook
 from perfpred.scores.matrix import Floats, Mask, Positions
 
 TRUST_RADII = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32, 1 / 256)
@@ -26,8 +25,8 @@ HARD_PENALTY = 1000
 class Goal:
     """Reach the `hard` floors, then get the highest score less penalties and other shortfalls.
 
-    Each pivot bought pays the `penalty`, and so does the whole budget, pro rata. It keeps a plan
-    from collecting the predictor's small mistakes. If `cheapest`, only the cost counts.
+    Each pivot bought pays the `penalty`, and so does the whole budget, pro rata. It spares a plan
+    purchases too small to be worth arranging. If `cheapest`, only the cost counts.
     """
 
     hard: Mask
@@ -48,45 +47,37 @@ class _Effects:
 
 
 class Optimiser:
-    """The feasible `purchases` scored so far; the first is to buy nothing.
+    """The feasible `purchases` scored so far, with the signed scores `expected` of each.
 
-    Floors are judged on the scores that `predict` shows, and gains on those `expected` of a new
-    run. They differ only for a mix that was measured.
+    The first is to buy nothing. A floor is held against the expected score less its `margins`.
     """
 
-    def __init__(self, problem: Problem, constraints: Constraints, starts: Floats) -> None:
-        self.problem, self.constraints, self.budget = problem, constraints, constraints.budget
-        self.purchases = np.empty((0, len(constraints.pivots)))
-        self.predicted = self.expected = np.empty((0, len(problem.targets)))
-        self._add(constraints.zero, starts, constraints.lattice())
+    def __init__(self, outlook: Outlook, starts: Floats) -> None:
+        self.outlook, self.problem, self.constraints = outlook, outlook.problem, outlook.constraints
+        self.budget = self.constraints.budget
+        self.purchases = np.empty((0, len(self.constraints.pivots)))
+        self.expected = np.empty((0, len(self.problem.targets)))
+        self.margins: Floats = np.zeros(len(self.problem.targets))
+        self._add(self.constraints.zero, starts, self.constraints.lattice())
 
-    @property
-    def values(self) -> Floats:
-        """The objective that is expected of each purchase."""
-        return self.problem.value(self.expected)
-
-    def shortfall(self, rows: int | list[int]) -> Floats:
+    def shortfall(self, rows: int | slice = slice(None)) -> Floats:
         """How far these purchases leave each target from its floor."""
-        return self.problem.shortfall(self.predicted[rows])
+        return self.problem.shortfall(self.expected[rows] - self.margins)
 
     def score(self, purchases: Floats) -> Floats:
         """The expected scores of whole purchases; those that are feasible are remembered."""
-        mixes = [self.constraints.mix(purchase) for purchase in purchases]
-        reruns = [self.problem.rerun(mix) for mix in mixes]
-        predicted, expected = np.split(self.problem.estimate(mixes + reruns), 2)
-        feasible = self.constraints.feasible(purchases)
+        expected, feasible = self.outlook.expected(purchases), self.constraints.feasible(purchases)
         self.purchases = np.vstack([self.purchases, purchases[feasible]])
-        self.predicted = np.vstack([self.predicted, predicted[feasible]])
         self.expected = np.vstack([self.expected, expected[feasible]])
         return expected
 
     def best(self, goal: Goal, budget: float = np.inf) -> int:
         """The row of the best purchase so far that costs at most `budget`."""
-        costs = self.constraints.cost(self.purchases)
-        shortfall = self.problem.shortfall(self.predicted)
+        costs, shortfall = self.constraints.cost(self.purchases), self.shortfall()
         merit = -goal.penalty * costs / (self.budget or 1) - shortfall[:, ~goal.hard].sum(axis=1)
         if not goal.cheapest:
-            merit += self.values - goal.penalty * np.count_nonzero(self.purchases, axis=1)
+            merit += self.problem.value(self.expected)
+            merit -= goal.penalty * np.count_nonzero(self.purchases, axis=1)
         return int(np.lexsort([-merit, shortfall[:, goal.hard].sum(axis=1), costs > budget])[0])
 
     def improve(self, goal: Goal) -> int:
@@ -107,11 +98,11 @@ class Optimiser:
         return [self.best(goal, budget) for budget in budgets]
 
     def reachable(self, centre: Floats, targets: Positions) -> Floats:
-        """Each target's best score, after seeking it for each of `targets` alone."""
+        """Each target's best score less its margin, after seeking it for each of `targets` alone."""
         effects = self._effects(centre, self.budget)
         gains = [effects.change[:, target] for target in targets]
         self._line_search(centre, [self._solve(effects, gain, self.budget) for gain in gains])
-        return np.fmax.reduce(self.predicted)
+        return np.fmax.reduce(self.expected) - self.margins
 
     def _spent(self, purchase: Floats) -> float:
         """The money that sets the scale of a probe: the purchase's cost, or else the budget."""
@@ -129,7 +120,7 @@ class Optimiser:
         constraints = self.constraints
         moves = np.outer(STEPS, np.minimum(funds / constraints.costs, constraints.maximum))
         moved = centre + np.sign(moves) * np.ceil(np.abs(moves))
-        levels = constraints.round_down(np.vstack([constraints.zero, constraints.minimum, moved]))
+        levels = constraints.round_down(np.vstack([constraints.zero, moved]))
         places = np.broadcast_to(np.arange(len(centre)), levels.shape)
         places, amount = np.unique([places.ravel(), levels.ravel()], axis=1)
         pivot = places.astype(np.intp)
@@ -146,8 +137,9 @@ class Optimiser:
         gain = -goal.penalty * effects.spending / (self.budget or 1)
         # A bound is a score, the targets that should reach it, and the price of falling short.
         targets = np.arange(len(problem.targets))
+        floors = problem.floors + self.margins
         bounds = [
-            (problem.floors[target], targets == target, HARD_PENALTY if goal.hard[target] else 1)
+            (floors[target], targets == target, HARD_PENALTY if goal.hard[target] else 1)
             for target in np.flatnonzero(problem.floored)
         ]
         if not goal.cheapest:

@@ -1,7 +1,7 @@
 """The targets of a plan, and what a predictor says about them under any mix."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 
 from perfpred.predictors import TrainedPredictor
+from perfpred.predictors.auto.components.curves import failed_runs
 from perfpred.scores import Metric
 from perfpred.scores.matrix import Floats, Mask, ScoreMatrix
-from perfpred.scores.mixes import join_mix, split_mix
 
 Objective = Literal["mean", "worst"]
-
-PERTURBATION = 1 + 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +21,8 @@ class Problem:
     """Targets, with the user's spelling by key, under one model and task.
 
     Scores here are on 0-1 and `signed`, so that higher is better. So are `floors`, which are
-    minus infinity for a target that has none. `weights` sum to 1.
+    minus infinity for a target that has none. `weights` sum to 1. A floor is to be reached with
+    the `probability`.
     """
 
     trained: TrainedPredictor
@@ -34,7 +33,8 @@ class Problem:
     weights: Floats
     objective: Objective
     floors: Floats
-    coverage: float
+    coverage: float = 0.9
+    probability: float = 0.9
 
     @cached_property
     def matrix(self) -> ScoreMatrix:
@@ -42,6 +42,17 @@ class Problem:
         frame = self.trained.table.frame
         rows = (frame["model"] == self.model) & (frame["task"] == self.task)
         return ScoreMatrix(self.trained.table.take(rows.to_numpy()), "mix")
+
+    def without_failed_runs(self) -> tuple["Problem", list[str]]:
+        """The problem with a predictor that never saw the runs that failed, and their mixes."""
+        failed = list(self.matrix.runs[failed_runs(self.matrix)])
+        if not failed:
+            return self, []
+        table, frame = self.trained.table, self.trained.table.frame
+        rows = frame["mix"].isin(failed) & (frame["model"] == self.model)
+        rows &= frame["task"] == self.task
+        predictor = self.trained.predictor.refit(table.take(~rows.to_numpy()))
+        return replace(self, trained=TrainedPredictor(predictor)), failed
 
     @property
     def direction(self) -> str:
@@ -73,23 +84,22 @@ class Problem:
         cells = pd.MultiIndex.from_product([mixes, targets], names=["mix", "target"])
         return cells.to_frame(index=False).assign(model=self.model, task=self.task)
 
-    def estimate(self, mixes: Sequence[str]) -> Floats:
-        """Signed scores, with a row per mix; NaN for the mix without data."""
-        return self.metric.sign * self.predict(mixes, intervals=False)["predicted"]
+    def assured(self, mix: str) -> Floats:
+        """The signed score that a run reaches with the stated `probability`; NaN without data."""
+        coverage = max(2 * self.probability - 1, 1e-9)
+        found = replace(self, coverage=coverage).predict([mix])
+        return self.metric.sign * found["lower" if self.metric.sign > 0 else "upper"][0]
 
-    def predict(
-        self, mixes: Sequence[str], targets: Iterable[str] | None = None, *, intervals: bool = True
-    ) -> dict[str, np.ndarray]:
+    def predict(self, mixes: Sequence[str]) -> dict[str, np.ndarray]:
         """Each column of `Predictor.predict`, not signed, with a row per mix."""
         # A call needs some mix to ask about, even if all of these are empty.
         distinct = pd.Index([mix for mix in mixes if mix] or self.matrix.runs[:1]).unique()
-        cells = self.cells(distinct, list(self.targets if targets is None else targets))
-        found = self.trained.predict_cells(cells, coverage=self.coverage if intervals else None)
+        cells = self.cells(distinct, list(self.targets))
         return {
             column: pd.DataFrame(values.to_numpy().reshape(len(distinct), -1), distinct)
             .reindex(mixes)
             .to_numpy()
-            for column, values in found.items()
+            for column, values in self.trained.predict_cells(cells, coverage=self.coverage).items()
         }
 
     def summarise(self, prediction: dict[str, np.ndarray]) -> dict[str, Floats]:
@@ -99,13 +109,3 @@ class Problem:
             name: self.to_user(self.value(self.metric.sign * prediction[column]))
             for name, column in columns.items()
         }
-
-    def rerun(self, mix: str) -> str:
-        """A mix that stands for a new run of this one.
-
-        A measured mix is predicted as it was measured, noise included. Perturbed slightly, the
-        predictor gives its expectation, which is what other mixes must be compared with.
-        """
-        if mix not in self.matrix.table.mixes:
-            return mix
-        return join_mix({pivot: size * PERTURBATION for pivot, size in split_mix(mix).items()})

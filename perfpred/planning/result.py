@@ -26,16 +26,19 @@ class Plan(Advice):
     """The whole amounts to `add` to the `current` mix, which gives `mix` and costs `cost`.
 
     `before`, `after` and `equal_split` are the `objective` (the weighted `mean` or the `worst`
-    target) of what `predict` gives; NaN for a mix with no data. `gain` is positive when better,
-    and leaves out the noise of a measured run; `noise` is the standard deviation that it must
-    exceed. `budget` is None for the cheapest plan that reaches the floors.
+    target) of what `predict` gives; NaN for a mix with no data. `gain` is what the learning curves
+    expect, positive when better. A new run of each mix would show a gain from `gain_lower` to
+    `gain_upper`, and `noise` is the standard deviation of one run. `budget` is None for the
+    cheapest plan that reaches the floors. `strategy` names the simple one that the plan follows,
+    if any, and `failed_runs` the mixes that were left out.
 
-    - `purchases`: `pivot`, `current`, `add`, `cost`.
+    - `purchases`: `pivot`, its `name`, `current`, `add`, `cost`.
     - `targets`: `target`, `weight`, `before`, `before_lower`, `before_upper`, `after`,
-      `after_lower`, `after_upper` and `basis`. With floors also `floor`, `met`, the `probability`
-      that a run reaches it and, where it is not met, the best `reachable` score.
+      `after_lower`, `after_upper` and `basis`. With floors also `floor`, the `probability` that a
+      run reaches it, whether that is enough for it to be `met` and, if not, the best score that is
+      `reachable` with the probability asked for.
     - `alternatives`: each simple `strategy` with its `mix`, `cost` and `score`, the plan's
-      predicted `gain` over it, the `margin` of error, whether the gain is `clear` of that margin,
+      expected `gain` over it, the `margin` of error, whether the gain is `clear` of that margin,
       and whether the mix lies `outside_sizes` seen.
     - `curve`: for each `budget`, the `cost`, `mix` and `score` of the best plan found, with
       `lower` and `upper`.
@@ -52,7 +55,11 @@ class Plan(Advice):
     after: float
     equal_split: float
     gain: float
+    gain_lower: float
+    gain_upper: float
     noise: float
+    strategy: str | None
+    failed_runs: tuple[str, ...]
     floors_met: bool
     outside_sizes: bool
     coverage: float
@@ -125,6 +132,25 @@ class NextCells(Advice):
     after: float
     steps: pd.DataFrame = field(repr=False)
     tasks: pd.DataFrame = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class NextRuns(Advice):
+    """The mixes to train and score next, the most useful first.
+
+    `before` and `after` are the standard deviation of the differences between the plans that may
+    be best, now and once the runs are scored.
+
+    - `runs`: each `mix`, the `cost` of its data beyond the current mix, and the `uncertainty` left
+      once it and those above it are scored.
+    """
+
+    before: float
+    after: float
+    runs: pd.DataFrame = field(repr=False)
+
+
+Result = Plan | PivotRanking | NextLanguages | NextCells | NextRuns
 
 
 def _plain(value: Any) -> Any:

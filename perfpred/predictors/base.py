@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from perfpred.predictors.prediction import Prediction
 from perfpred.protocols import Fold
 from perfpred.scores import Metric, ScoreTable
 from perfpred.scores.matrix import Floats, Mask, Positions, ScoreMatrices, ScoreMatrix
+
+if TYPE_CHECKING:
+    from perfpred.predictors.auto.components.curves import Posterior
 
 State = dict[str, Any]
 """What a predictor stores: nested dicts and dataclasses of arrays, JSON values and boosters."""
@@ -180,6 +183,14 @@ class Predictor(ABC):
     def covariance(self, runs: pd.DataFrame, keys: Sequence[str], *, new_model: bool) -> Floats:
         """That of the errors in these languages' levels or, with `new_model`, of a new run."""
         return self._auto().covariance(runs, keys, new_model=new_model)
+
+    def curves(self, runs: pd.DataFrame, targets: list[str], pivots: list[str]) -> "Posterior":
+        """The learning curves of these targets in data of these pivots."""
+        return self._auto().curves(runs, targets, pivots)
+
+    def refit(self, table: ScoreTable) -> "Predictor":
+        """A predictor like this one for other scores, which learns each kind when it is asked."""
+        return self._clone().fit(table, table.frame.head(0))
 
     def importances(self) -> pd.DataFrame:
         """Columns `feature`, `group` and `importance`, which sums to 1; empty without features."""

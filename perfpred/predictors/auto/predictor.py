@@ -14,6 +14,7 @@ from perfpred.predictors.auto import absent, explain, pooling
 from perfpred.predictors.auto.blend import Blend, ask, serving
 from perfpred.predictors.auto.components import COMPONENTS
 from perfpred.predictors.auto.components.completion import Completion
+from perfpred.predictors.auto.components.curves import LearningCurves, Posterior
 from perfpred.predictors.auto.data import GROUPS, TrainingData, related_levels
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.auto.inner_cv import cross_validate
@@ -31,7 +32,7 @@ from perfpred.scores.matrix import (
     without_variety,
 )
 
-VERSION = 4
+VERSION = 5
 """Raise this with any change to what is fitted, and saved predictors are fitted again."""
 
 
@@ -155,6 +156,18 @@ class Auto(Predictor):
         if new_model:
             return explain.run_covariance(data, asked)
         return pooling.covariance(data, asked, explain.level_covariance(data, asked))
+
+    def curves(self, runs: pd.DataFrame, targets: list[str], pivots: list[str]) -> Posterior:
+        data, run = self._data_for(runs, []), runs.iloc[0][["model", "task"]].to_dict()
+        if not (own := data.matrix.table.frame["model"] == run["model"]).all():
+            data = data.take(own.to_numpy())
+
+        def estimate(mixes: list[str], keys: list[str]) -> Floats:
+            cells = pd.MultiIndex.from_product([mixes, keys], names=["mix", "target"])
+            found = self.predict(cells.to_frame(index=False).assign(**run), coverage=None)
+            return found["predicted"].to_numpy().reshape(len(mixes), -1)
+
+        return Posterior(data.fitted(LearningCurves), data, targets, pivots, estimate)
 
     def importances(self) -> pd.DataFrame:
         """How much the fitted scores vary through each signal, similarity and covariate."""

@@ -12,6 +12,7 @@ _LISTED = [
     "neighbours:Neighbours",
     "few_scores:FewScores",
     "mixes:MixResponse",
+    "curves:LearningCurves",
     "transfer:Transfer",
     "additive:Additive",
 ]

@@ -14,6 +14,7 @@ import pandas as pd
 from perfpred.parallel import run_all
 from perfpred.predictors.auto import gaussian
 from perfpred.predictors.auto.component import Block, Component, Estimates, Kind, TrainingData
+from perfpred.predictors.auto.components.curves.quality import gain_sign
 from perfpred.predictors.auto.components.transfer import Transfer
 from perfpred.predictors.auto.gaussian import noise_of, spaced, squared_distances
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
@@ -55,7 +56,7 @@ class MixResponse(Component):
     @classmethod
     @gaussian.one_thread()
     def fit(cls, data: TrainingData) -> Self:
-        matrix, hyper, sign = data.matrix, data.hyper, _sign(data.matrix)
+        matrix, hyper, sign = data.matrix, data.hyper, gain_sign(data.matrix)
         targets, pivots = list(matrix.targets), list(matrix.amounts.columns)
         similarity = mean_similarity(data, targets, pivots)
         relevance = np.exp(hyper.similarity_slope * (similarity - similarity.mean()))
@@ -100,7 +101,7 @@ class MixResponse(Component):
                 warped = warp[2] * _std(theta, known[runs[spaced(len(runs), VARIANCE_RUNS)]], asked)
                 gap = warp[0] - mean[:, place]
                 std[:, place] = gap * np.sinh(np.minimum(warped, MOST_WARPED_STD))
-        return mean * _sign(data.matrix), std
+        return mean * gain_sign(data.matrix), std
 
 
 def matern(theta: Floats, a: Floats, b: Floats) -> Floats:
@@ -163,15 +164,6 @@ def _fit_target(
     for some in np.array_split(others, len(others) // CHUNK + 1):
         expected[some] = matern(theta[:-1], inputs[some], known) @ alpha[runs]
     return theta, warp, alpha, _unwarp(expected, warp)
-
-
-def _sign(matrix: ScoreMatrix) -> int:
-    """The way in which more data moves the scores: as the metric says, or else as they do."""
-    if matrix.metric.higher_is_better is not None:
-        return matrix.metric.sign
-    totals = matrix.amounts.sum(axis=1).rank().to_numpy()
-    gains = matrix.scores - np.nanmean(matrix.scores, axis=0)
-    return 1 if np.nansum(gains.T * (totals - totals.mean())) >= 0 else -1
 
 
 def _unwarp(values: Floats, warp: Floats) -> Floats:

@@ -1,0 +1,68 @@
+"""The learning curve of a target, and its derivatives (method.md, equation 23).
+
+`theta` has a row per target: the `SCALARS`, then one value per pivot for each of the `POOLS`.
+Amounts are in units of the table's median total, and `own` marks each target's own pivots.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from perfpred.scores.matrix import Floats
+
+SCALARS = ("level", "closable", "task onset", "own onset")
+"""The logit of the score that unrelated data leads to, and of the share of the rest that own data
+can add; and the logs of how fast the task, and the language, are learned."""
+
+POOLS = ("language rates", "pulls", "task rates")
+"""The log of what a pivot counts for as the target's own data; how its share of the mix moves the
+level; and the log of what it counts for in learning the task. Only the pulls can make data hurt."""
+
+TASK_POWER, OWN_POWER, OTHER_POWER, SHARE_POWER = 0.8, 0.5, 0.6, 0.5
+"""Exponents that all tables share. A fit would steepen free ones until any run was explained."""
+
+MOST_LOG, TINY = 30, 1e-12
+"""These keep exponentials and logs finite."""
+
+
+class Curve:
+    """The scores, on 0-1 with higher better, of targets (rows) under mixes (columns)."""
+
+    def __init__(self, theta: Floats, sizes: Floats, own: Floats) -> None:
+        theta = theta.clip(-MOST_LOG, MOST_LOG)
+        level, closable, task_onset, own_onset = theta[:, : len(SCALARS)].T[..., None]
+        language_rates, pulls, task_rates = np.split(theta[:, len(SCALARS) :], len(POOLS), axis=1)
+        self._sizes, self._powered = sizes, sizes**OTHER_POWER
+        self._shares = sizes**SHARE_POWER / ((sizes**SHARE_POWER).sum(axis=1)[:, None] + TINY)
+        self._language_rates = np.exp(own_onset + language_rates) * (1 - own)
+        self._task_rates = np.exp(task_onset + task_rates)
+
+        self._task_data = self._task_rates @ sizes.T + TINY
+        self._own_data = self._language_rates @ self._powered.T + np.exp(own_onset) * own @ sizes.T
+        self._learned = 1 / (1 + self._task_data**-TASK_POWER)
+        self._level, self._closable = _expit(level + pulls @ self._shares.T), _expit(closable)
+        self._closed = 1 - (1 + self._own_data) ** -OWN_POWER
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The share of the task that is learned, times what the language then allows."""
+        return self._learned * (self._level + (1 - self._level) * self._closable * self._closed)
+
+    def jacobian(self) -> Floats:
+        """The derivatives of `scores`, with `theta`'s columns on a third axis."""
+        gap = self._learned * (1 - self._level)
+        by_level = gap * self._level * (1 - self._closable * self._closed)
+        by_closable = gap * self._closed * self._closable * (1 - self._closable)
+        by_task = self.scores * TASK_POWER * (1 - self._learned)
+        by_own = gap * self._closable * OWN_POWER * (1 - self._closed) / (1 + self._own_data)
+        columns = [
+            np.stack([by_level, by_closable, by_task, by_own * self._own_data], axis=-1),
+            by_own[..., None] * self._powered * self._language_rates[:, None],
+            by_level[..., None] * self._shares,
+            (by_task / self._task_data)[..., None] * self._sizes * self._task_rates[:, None],
+        ]
+        return np.concatenate(columns, axis=-1)
+
+
+def _expit(values: Floats) -> Floats:
+    return 0.5 + np.tanh(values / 2) / 2
