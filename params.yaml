@@ -63,7 +63,7 @@ plan:
   targets: [sw, yo, te]
   budget: 1000
 next:
-  k: 5
+  k: 5 # or `runs: 5` with targets and a budget, for mixes to train
 
 # Where the work runs. No result depends on it, so DVC does not record it.
 machines:

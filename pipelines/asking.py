@@ -7,7 +7,7 @@ import click
 
 from perfpred.files import write_json
 from perfpred.outputs import ADVICE
-from perfpred.planning import NextCells, NextLanguages, PivotRanking, Plan
+from perfpred.planning import Result
 from perfpred.predictors import TrainedPredictor, load
 from perfpred.report.text import format_advice
 from perfpred.tracking.models import load_logged
@@ -31,9 +31,7 @@ def predictor_run(job: Job, source: str | None) -> Iterator[TrainedPredictor]:
         yield trained
 
 
-def advise(
-    job: Job, ask: Callable[..., Plan | PivotRanking | NextLanguages | NextCells], settings: Advise
-) -> None:
+def advise(job: Job, ask: Callable[..., Result], settings: Advise) -> None:
     """Call `ask` with the stage's predictor and settings; print, log and write its advice."""
     if settings.out:
         ADVICE.check(settings.out, settings.trained, job.task.scores)

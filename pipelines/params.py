@@ -119,16 +119,17 @@ class Advise(Section):
     weights: PerLanguage = None
     model: str | None = None
     task: str | None = None
+    mix: Annotated[str | dict[str, float] | None, Joined] = None
+    pivots: Annotated[list[str] | None, Listed] = None
+    caps: PerLanguage = None
 
 
 class Plan(Advise):
     targets: Annotated[list[str], Listed] = []
-    mix: Annotated[str | dict[str, float] | None, Joined] = None
-    pivots: Annotated[list[str] | None, Listed] = None
-    caps: PerLanguage = None
     floors: PerLanguage = None
     objective: Literal["mean", "worst"] = "mean"
     extrapolate: bool = False
+    probability: float = 0.9
     coverage: Coverage = 0.9
 
 
@@ -139,6 +140,8 @@ class Next(Advise):
     task_costs: str | dict[str, float] | None = None
     candidates: Annotated[list[str] | None, Listed] = None
     new_model: bool | None = None
+    runs: int | None = Field(default=None, ge=1)
+    objective: Literal["mean", "worst"] | None = None
 
 
 class Report(Section):

@@ -1,8 +1,9 @@
 """`perfpred collect`: measure scores with a real encoder."""
 
+import json
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -18,6 +19,16 @@ def _seeds(text: str) -> list[int]:
     return [click.INT(seed) for seed in _listed(text)]
 
 
+def _mixes_of(runs: BinaryIO) -> tuple[str, ...]:
+    try:
+        return tuple(str(run["mix"]) for run in json.load(runs)["runs"])
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"{runs.name} lists no runs. Give what `perfpred next --runs 5 --json` prints, such as "
+            '{"runs": [{"mix": "en:500,sw:100"}]}.'
+        ) from error
+
+
 @click.command()
 @click.argument("encoder")
 @click.option("--out", required=True, help="The .csv or .csv.gz to write; its record goes beside.")
@@ -30,6 +41,11 @@ def _seeds(text: str) -> list[int]:
     help="How to design them. Default: spread for classification, practical for tagging.",
 )
 @click.option("--mix", multiple=True, help="A mix to run, such as en:500,hi:100. Repeatable.")
+@click.option(
+    "--runs",
+    type=click.File("rb"),
+    help="The JSON of `perfpred next --runs`, whose mixes to run; - for standard input.",
+)
 @click.option("--targets", default="", help="Languages to score. Default: all.")
 @click.option("--seeds", default="0", help="Seeds, such as 0,1,2. Default: 0.")
 @click.option("--repeated", type=click.IntRange(0), help="Give only this many mixes every seed.")
@@ -60,6 +76,7 @@ def command(
     mixes: int | None,
     design: str | None,
     mix: tuple[str, ...],
+    runs: BinaryIO | None,
     targets: str,
     seeds: str,
     repeated: int | None,
@@ -78,6 +95,7 @@ def command(
     from perfpred.collect import FineTuning, LinearHead, collect_scores, save_scores
     from perfpred.collect.saving import check_outputs
 
+    mix += _mixes_of(runs) if runs else ()
     if mix and mixes is not None:
         raise InputError("Give --mixes to design mixes or --mix to list them, not both.")
     kind = LinearHead if method == "head" else FineTuning

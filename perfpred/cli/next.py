@@ -6,7 +6,7 @@ import click
 
 from perfpred.cli.options import model_option, predictor_argument, task_option
 from perfpred.cli.output import json_option
-from perfpred.cli.plan import deliver, out_option, weights_option
+from perfpred.cli.plan import caps_option, deliver, mix_option, out_option, weights_option
 from perfpred.cli.reading import read_options
 
 
@@ -32,6 +32,18 @@ from perfpred.cli.reading import read_options
     help="Whether it is for a model or run with no scores yet.  [default: new for a table of "
     "models without --model, and for other tables without --targets]",
 )
+@click.option(
+    "--runs",
+    type=click.IntRange(1),
+    help="Choose this many mixes to train instead, for the plan that --targets, --budget, --costs, "
+    "--weights and the next four options describe.",
+)
+@mix_option
+@click.option(
+    "--pivots", metavar="en,sw", help="What can be bought.  [default: the table's, and the targets]"
+)
+@caps_option
+@click.option("--objective", type=click.Choice(["mean", "worst"]), help="[default: mean]")
 @model_option
 @task_option
 @out_option
@@ -45,7 +57,7 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Choose the languages, or tasks and languages, most worth evaluating next."""
+    """Choose the languages or tasks to evaluate next, or the mixes to train."""
     from perfpred.outputs import ADVICE
     from perfpred.planning import choose_next
     from perfpred.predictors import open_predictor

@@ -12,10 +12,16 @@ from perfpred.cli.reading import read_options
 from perfpred.report.text import format_advice
 
 if TYPE_CHECKING:
-    from perfpred.planning import NextCells, NextLanguages, PivotRanking, Plan
+    from perfpred.planning import Result
 
 weights_option = click.option(
     "--weights", metavar="sw:2,te:0.5", help="How much each target counts.  [default: 1]"
+)
+mix_option = click.option(
+    "--mix", metavar="en:1000,hi:500", help="The data at hand.  [default: none]"
+)
+caps_option = click.option(
+    "--caps", metavar="sw:500", help="The most that can be added, for each or for all."
 )
 out_option = click.option("--out", metavar="FILE", help="Write the result as JSON.")
 
@@ -24,12 +30,15 @@ out_option = click.option("--out", metavar="FILE", help="Write the result as JSO
 @predictor_argument
 @click.option("--targets", required=True, multiple=True, metavar="sw,te", help="Whom to serve.")
 @click.option("--budget", type=float, help="The most to spend. Without it, just reach the floors.")
-@click.option("--mix", metavar="en:1000,hi:500", help="The data at hand.  [default: none]")
+@mix_option
 @click.option("--pivots", metavar="en,sw", help="What can be bought.  [default: the table's]")
 @click.option("--costs", metavar="sw:2,te:0.5", help="The cost of one unit of data.  [default: 1]")
-@click.option("--caps", metavar="sw:500", help="The most that can be added, for each or for all.")
+@caps_option
 @weights_option
 @click.option("--floors", metavar="sw:0.8", help="The score to reach, for each target or for all.")
+@click.option(
+    "--probability", default=0.9, show_default=True, help="How surely a run must reach each floor."
+)
 @click.option(
     "--objective", type=click.Choice(["mean", "worst"]), default="mean", show_default=True
 )
@@ -59,9 +68,7 @@ def command(
     deliver(plan(trained, ",".join(targets), **options), out, as_json=as_json)
 
 
-def deliver(
-    advice: Plan | PivotRanking | NextLanguages | NextCells, out: str | None, *, as_json: bool
-) -> None:
+def deliver(advice: Result, out: str | None, *, as_json: bool) -> None:
     """Print advice as text or as JSON, and write it to `out`."""
     from perfpred.files import write_json
     from perfpred.outputs import ADVICE

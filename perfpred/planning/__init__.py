@@ -3,7 +3,7 @@
 from perfpred.planning.cells import next_cells
 from perfpred.planning.choice import choose_next
 from perfpred.planning.planner import plan
-from perfpred.planning.result import NextCells, NextLanguages, NextRuns, PivotRanking, Plan
+from perfpred.planning.result import NextCells, NextLanguages, NextRuns, PivotRanking, Plan, Result
 from perfpred.planning.runs import next_runs
 from perfpred.planning.selection import next_languages
 
@@ -13,6 +13,7 @@ __all__ = [
     "NextRuns",
     "PivotRanking",
     "Plan",
+    "Result",
     "choose_next",
     "next_cells",
     "next_languages",

@@ -1,12 +1,14 @@
-"""What to evaluate next: cells where there is a choice of them, and otherwise languages."""
+"""What to do next: runs if asked for, cells where there is a choice of them, or else languages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from perfpred.errors import InputError
 from perfpred.planning.arguments import Languages, PerLanguage, parse_languages
 from perfpred.planning.cells import PerTask, next_cells
-from perfpred.planning.result import NextCells, NextLanguages
+from perfpred.planning.problem import Objective
+from perfpred.planning.result import NextCells, NextLanguages, NextRuns
+from perfpred.planning.runs import next_runs
 from perfpred.planning.selection import next_languages
 from perfpred.predictors import PredictorSource, open_predictor
 from perfpred.predictors.questions import select_runs
@@ -27,12 +29,31 @@ def choose_next(
     new_model: bool | None = None,
     model: str | None = None,
     task: str | None = None,
-) -> NextCells | NextLanguages:
-    """`next_cells` or `next_languages`, whichever fits, with its own default for `k`.
+    runs: int | None = None,
+    mix: str | Mapping[str, float] | None = None,
+    pivots: Languages | None = None,
+    caps: PerLanguage = None,
+    objective: Objective | None = None,
+) -> NextCells | NextLanguages | NextRuns:
+    """`next_runs` if given `runs`, or else `next_cells` or `next_languages`, whichever fits.
 
     Cells are chosen among several tasks, and for a model that lacks scores which others have.
     """
     trained = open_predictor(predictor, model=model)
+    of_plan: dict[str, Any] = {"mix": mix, "pivots": pivots, "caps": caps, "objective": objective}
+    of_plan = {name: value for name, value in of_plan.items() if value is not None}
+    if runs is not None:
+        if any(each is not None for each in (k, candidates, tasks, task_costs, new_model)):
+            raise InputError(
+                "--runs chooses mixes to train, and takes none of -k, --candidates, --tasks, "
+                "--task-costs and --new-model, which choose what to evaluate."
+            )
+        if targets is None or budget is None:
+            raise InputError("--runs needs the plan that it is to improve: --targets and --budget.")
+        of_plan |= {"costs": costs, "weights": weights, "model": model, "task": task}
+        return next_runs(trained, targets, budget=budget, runs=runs, **of_plan)
+    if of_plan:
+        raise InputError(f"--{next(iter(of_plan))} describes a plan, so it needs --runs.")
     table, known = trained.table, None if new_model else model
     options: dict[str, Any] = {
         "candidates": candidates,

@@ -98,7 +98,7 @@ class Optimiser:
         return [self.best(goal, budget) for budget in budgets]
 
     def reachable(self, centre: Floats, targets: Positions) -> Floats:
-        """Each target's best score less its margin, after seeking it for each of `targets` alone."""
+        """Each target's best score less its margin, once sought for each of `targets` alone."""
         effects = self._effects(centre, self.budget)
         gains = [effects.change[:, target] for target in targets]
         self._line_search(centre, [self._solve(effects, gain, self.budget) for gain in gains])

@@ -57,4 +57,4 @@ class Outlook:
         return held + np.pad(purchases, [(0, 0), (0, len(held) - purchases.shape[1])])
 
     def _signed(self, scores: Floats, sizes: Floats) -> Floats:
-        return np.where(sizes.any(axis=1)[:, None], self.problem.metric.sign * scores, np.nan)
+        return np.where(sizes.any(axis=1, keepdims=True), self.problem.metric.sign * scores, np.nan)

@@ -90,9 +90,9 @@ def next_runs(
     notes += ["The budget and the caps allow no further mix."] * (len(chosen) < runs)
     return NextRuns(
         summary=(
-            f"Train {'this mix' if len(chosen) == 1 else f'these {len(chosen)} mixes'}, score every "
-            "target, add the scores to the table, and plan again. The uncertainty between the "
-            f"plans that may be best should fall from {stds[0]:.2g} to {stds[-1]:.2g}."
+            f"Train {'this mix' if len(chosen) == 1 else f'these {len(chosen)} mixes'}, score "
+            "every target, add the scores to the table, and plan again. The uncertainty between "
+            f"the plans that may be best should fall from {stds[0]:.2g} to {stds[-1]:.2g}."
         ),
         notes=tuple(notes),
         before=float(stds[0]),

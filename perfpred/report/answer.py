@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 import pandas as pd
 
@@ -67,7 +67,8 @@ def picks(trained: TrainedPredictor, rows: pd.DataFrame) -> Iterator[Pick]:
     if len(gaps) and len(trained.table.mixes) == 1:
         model = gaps["model"].mode()[0]
         targets = list(gaps["target"][gaps["model"] == model].unique())
-        yield Pick(choose_next(trained, targets, model=model or None), model=model)
+        advice = choose_next(trained, targets, model=model or None)
+        yield Pick(cast(NextCells | NextLanguages, advice), model=model)
     for task in new["task"].value_counts().index[:MOST_TASKS]:
         own = new[new["task"] == task]
         targets, model = list(own["target"].unique()), own["model"].iloc[0] or None

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
     from perfpred.evaluation import Evaluation
     from perfpred.evaluation.tuning import Tuning
-    from perfpred.planning import NextCells, NextLanguages, PivotRanking, Plan
+    from perfpred.planning import Result
     from perfpred.scores import ScoreTable
 
 SUMMARY = ["protocol", "predictor", "cells", "mae", "baseline_mae", "rmse", "coverage", "width"]
@@ -109,20 +109,22 @@ def direction(table: ScoreTable) -> str:
     return "; ".join(f"{words} for {listed(names)}" for words, names in tasks.items())
 
 
-def format_advice(advice: Plan | PivotRanking | NextLanguages | NextCells) -> str:
+def format_advice(advice: Result) -> str:
     """The summary and notes of a plan or a choice of evaluations, above its tables."""
-    from perfpred.planning import NextCells, PivotRanking, Plan
+    from perfpred.planning import NextCells, NextRuns, PivotRanking, Plan
 
     if isinstance(advice, Plan):
         others = advice.alternatives.drop(columns="mix")
         tables = {
             "Data to add": advice.purchases.astype({"current": int}),
             "Targets": advice.targets.dropna(axis=1, how="all"),
-            "Other ways to spend, and the predicted gain over each": others,
+            "Other ways to spend, and the expected gain over each": others,
             "Score against budget": advice.curve.drop(columns="mix"),
         }
     elif isinstance(advice, PivotRanking):
         tables = {"Best pivots": advice.ranking.head(SHOWN), "Targets": advice.targets}
+    elif isinstance(advice, NextRuns):
+        tables = {"Mixes to train": advice.runs}
     elif isinstance(advice, NextCells):
         tables = {
             "Cells to evaluate": advice.steps.drop(columns="target"),

@@ -29,6 +29,25 @@ def curves(sizes):
     return 0.3 + 0.1 * np.log1p(np.asarray(sizes) @ np.array(list(TRANSFER.values())).T / 100)
 
 
+class TrueCurves:
+    """A posterior at the truth, with a little doubt about each pivot."""
+
+    def __init__(self, truth, targets, pivots):
+        self.truth = truth
+        self.columns = pd.Index(map(find_key, TRANSFER)).get_indexer(targets)
+        self.places = (np.array(pivots)[:, None] == list(map(find_key, PIVOTS))).astype(float)
+
+    def mean(self, sizes):
+        return self.truth(curves(sizes @ self.places))[:, self.columns]
+
+    def draws(self, sizes, count):
+        slopes = np.random.default_rng(0).normal(0, 1e-4, (count, len(PIVOTS), 1))
+        return self.mean(sizes) + np.log1p(sizes @ self.places / 100) @ slopes
+
+    def noise(self, sizes):
+        return np.full(self.mean(sizes).shape, 0.002), 0.0
+
+
 class Oracle(Predictor):
     """Gives measured scores as measured, and `truth` of the curves for the rest."""
 
@@ -41,6 +60,9 @@ class Oracle(Predictor):
     @property
     def params(self):
         return {"truth": self.truth}
+
+    def curves(self, runs, targets, pivots):
+        return TrueCurves(self.truth, targets, pivots)
 
     def _estimate(self, matrix, kind, cells, *, with_std):
         if kind is Kind.MEASURED:

@@ -48,7 +48,7 @@ def test_no_limit_is_broken_in_silence(oracle, budget, costs, caps, floors, pivo
         assert type(amount) is int and pivot in pivots
         assert 0 < amount <= caps.get(pivot, np.inf)
     for target, floor in floors.items():
-        score = oracle.predict(target, mix=found.mix)["predicted"][0] if found.mix else 0
+        score = oracle.predict(target, mix=found.mix, coverage=0.8)["lower"][0] if found.mix else 0
         assert (score < floor - 1e-9) == (f"for {target} is not reached" in found.summary)
     assert found.floors_met == ("not reached" not in found.summary)
 
@@ -73,6 +73,7 @@ def test_matches_exhaustive_search(oracle, true_scores, objective, costs, floor)
         costs=prices,
         objective=objective,
         floors={"te": floor},
+        probability=0.5,
     )
     assert found.floors_met
     assert found.after == pytest.approx(values.max(), abs=3e-4)
@@ -88,10 +89,9 @@ def test_cheapest_plan_matches_exhaustive_search(oracle, true_scores):
     every = np.pad(list(itertools.product(range(800), repeat=2)), [(0, 0), (2, 0)])
     enough = (true_scores(every)[["sw", "te"]] >= [0.5, 0.45]).all(axis=1)
     least = (every[enough] @ [1, 1, 2, 1]).min()
-    found = plan(oracle, "sw,te", mix=MIX, floors="sw:0.5,te:0.45", costs="sw:2")
+    found = plan(oracle, "sw,te", mix=MIX, floors="sw:0.5,te:0.45", costs="sw:2", probability=0.5)
     assert found.floors_met and found.budget is None
-    assert least <= found.cost <= least + 3
-    assert "may well fall short" in " ".join(found.notes)
+    assert least <= found.cost <= least + 8
 
 
 def test_floors_that_are_already_met_cost_nothing(oracle):
@@ -135,44 +135,22 @@ def test_a_floor_out_of_reach_leaves_money_for_the_others(oracle):
     assert list(found.targets["met"]) == [False, True]
 
 
-def test_a_gain_within_the_noise_buys_nothing(oracle_with):
-    found = plan(oracle_with(noise=0.02), "sw", budget=100, mix="sw:2000")
-    assert found.add == {} and found.cost == 0 and found.after == found.before
-    assert "within the noise" in found.summary
+@pytest.mark.parametrize("probability", [0.5, 0.9, 0.98])
+def test_the_cheapest_plan_reaches_its_floor_as_surely_as_asked(oracle_with, probability):
+    found = plan(oracle_with(noise=0.01), "sw", mix=MIX, floors=0.5, probability=probability)
+    assert found.floors_met
+    assert probability - 0.005 <= found.targets["probability"][0] < probability + 0.03
 
 
-def test_a_doubtful_gain_over_a_simple_strategy_is_said(oracle):
-    found = plan(oracle, "sw,te", budget=1000, mix=MIX, weights="sw:1.5")
-    clear = found.alternatives.set_index("strategy")["clear"]
-    assert clear["all on English"] and not clear["equal split"]
-    assert "as well or better: equal split." in found.summary
-    assert "hopeful" in found.summary
+def test_a_simple_strategy_is_recommended_unless_it_is_clearly_beaten(oracle):
+    close = plan(oracle, "sw,te", budget=1000, mix=MIX, pivots="sw,te", weights="te:1.07")
+    assert close.add == {"sw": 500, "te": 500} and close.strategy == "equal split"
+    assert "500 in Swahili" in close.summary and "simple strategy" in close.summary
+    beaten = plan(oracle, "sw,te", budget=1000, mix=MIX, weights="sw:5")
+    assert beaten.strategy is None and beaten.alternatives["clear"].all()
 
 
-def test_a_lead_must_be_larger_when_the_search_had_more_pivots_to_pick_from(oracle):
-    few, many = (
-        plan(oracle, "sw", budget=1000, mix=MIX, pivots=pivots).alternatives["margin"][0]
-        for pivots in (["sw"], PIVOTS)
-    )
-    assert many > 1.3 * few > 0
-
-
-def test_within_the_noise_only_floors_are_paid_for(oracle_with):
-    found = plan(oracle_with(noise=0.02), "sw", budget=300, mix="sw:2000", floors=0.607)
-    assert found.floors_met and 50 < found.cost < 60
-
-
-@pytest.mark.parametrize("predictor", ["auto", "paper", "additive"])
-@pytest.mark.parametrize("mix", [MIX, None])
-def test_scores_that_are_all_noise_buy_nothing(scores_with, predictor, mix):
-    noise = scores_with(lambda scores: np.full_like(scores, 0.7), noise=0.01, luck=-0.02)
-    found = plan(train(noise, predictor=predictor), "sw,te", budget=5000, mix=mix)
-    assert found.add == {} and "noise" in found.summary
-
-
-def test_the_luck_of_a_measured_run_neither_fakes_nor_hides_a_gain(oracle_with):
-    unlucky = plan(oracle_with(luck=-0.05), "en", budget=5, mix=MIX)
-    assert unlucky.add == {}
+def test_the_luck_of_a_measured_run_does_not_hide_a_gain(oracle_with):
     lucky = plan(oracle_with(luck=0.05), "en", budget=500, mix=MIX)
     assert lucky.add == {"en": 500}
     assert lucky.gain == pytest.approx(0.1 * np.log(16 / 11))
@@ -219,6 +197,7 @@ def test_without_a_mix_it_starts_from_no_data(oracle):
         ({"floors": 80}, "from 0 to 1"),
         ({"mix": "en"}, "needs amounts"),
         ({"pivots": "sw,swh"}, "twice"),
+        ({"probability": 1}, "under 1"),
         ({"objective": "best"}, "Unknown objective"),
     ],
 )

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from perfpred.predictors.auto.component import Block, Component, Estimates, Kind, TrainingData
-from perfpred.predictors.auto.components.curves import effects as mixed
-from perfpred.predictors.auto.components.curves.effects import Effects, Linearised, Sample
+from perfpred.predictors.auto.components.curves import fitting
+from perfpred.predictors.auto.components.curves.effects import Effects, Sample
+from perfpred.predictors.auto.components.curves.linear import Linearised
 from perfpred.predictors.auto.components.curves.priors import pair_features
 from perfpred.predictors.auto.components.curves.quality import Quality, failed_runs
 from perfpred.predictors.auto.components.curves.shape import Curve
@@ -53,13 +54,13 @@ class LearningCurves(Component):
             return _sample(data, runs, unit, list(matrix.targets[columns]), pivots)
 
         pooled = _pooled_targets(matrix, runs)
-        fitted = mixed.fit_pooled(sample(pooled))
+        fitted = fitting.fit_pooled(sample(pooled))
         place = pd.Index(pooled).get_indexer(range(len(matrix.targets)))
         effects = fitted.take(place)
         others = np.flatnonzero((place < 0) & matrix.known[runs].any(axis=0))
         for start in range(0, len(others), CHUNK):
             some = others[start : start + CHUNK]
-            found = mixed.fit_targets(fitted, sample(some))
+            found = fitting.fit_targets(fitted, sample(some))
             effects.targets[some], effects.noise[some] = found.targets, found.noise
         return cls(effects, runs, unit)
 
@@ -130,7 +131,9 @@ class Posterior:
         mixes = [matrix.mixes[run] for run in self.curves.runs[some]]
         scores = self.estimate(mixes, [self.targets[place] for place in new])
         means[new] = self._quality(scores).mean(axis=0)
-        return mixed.at_level(effects, replace(self._sample, sizes=self._sample.sizes[some]), means)
+        return fitting.at_level(
+            effects, replace(self._sample, sizes=self._sample.sizes[some]), means
+        )
 
     @cached_property
     def _theta(self) -> Floats:
@@ -152,7 +155,7 @@ class Posterior:
 
 
 def _pooled_targets(matrix: ScoreMatrix, runs: Positions) -> Positions:
-    """Targets spread over the table; those that are pivots first, as they show what own data does."""
+    """Targets spread over the table; mostly pivots, as those show what own data does."""
     scored, own = matrix.known[runs].any(axis=0), (matrix.known & matrix.own)[runs].any(axis=0)
     pivots, others = np.flatnonzero(own), np.flatnonzero(scored & ~own)
     pivots = pivots[spaced(len(pivots), max(POOLED_TARGETS - len(others), 2 * POOLED_TARGETS // 3))]

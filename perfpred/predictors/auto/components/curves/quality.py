@@ -45,6 +45,7 @@ def failed_runs(matrix: ScoreMatrix) -> Mask:
     """Which runs score flat and far below those with a little less data, or 0 throughout.
 
     A run with the least data may simply have too little, so only the second test applies to it.
+    One that does better than usual in a language that it was trained on has not failed.
     """
     qualities = Quality(matrix)(matrix.scores)
     offsets, totals = additive_effects(qualities)[0], matrix.amounts.sum(axis=1).to_numpy()
@@ -57,4 +58,5 @@ def failed_runs(matrix: ScoreMatrix) -> Mask:
     blank = np.nanmax(qualities, axis=1) == 0
     spreads = np.nanstd(qualities, axis=1)
     far = (drops > max(LEAST_FAILURE, FAILURE_STDS * std)) & (spreads <= FLAT * np.median(spreads))
-    return far | (blank & (blank.mean() < 0.5))
+    learned = (matrix.own & (qualities > np.nanmedian(qualities, axis=0))).any(axis=1)
+    return (far & ~learned) | (blank & (blank.mean() < 0.5))
