@@ -3,6 +3,10 @@ seed: 0
 
 # To add a table, add an entry. Only `scores` is required.
 tasks:
+  xlmr-mixes:
+    scores: data/bundled/sib200-xlmr-mixes.csv.gz
+    model: xlmr
+    protocols: ["e1:3", "e2:3", smaller]
   xlmr-pivots:
     scores: data/bundled/sib200-xlmr-pivots.csv
     model: xlmr
@@ -13,13 +17,6 @@ tasks:
     protocols: ["e1:5", "e2:5", smaller]
   ner-pivots:
     scores: data/bundled/ner-xlmr-pivots.csv
-    model: xlmr
-    protocols: ["e1:3", "e2:3", smaller]
-
-# Tasks for `mlflow run -P task=NAME` that `dvc repro` leaves out. Move one up to have it kept too.
-on_request:
-  xlmr-mixes: # About as much work as the three above together.
-    scores: data/bundled/sib200-xlmr-mixes.csv.gz
     model: xlmr
     protocols: ["e1:3", "e2:3", smaller]
 

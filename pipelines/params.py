@@ -164,7 +164,6 @@ class Params(Section):
 
     seed: int = Field(0, ge=0)
     tasks: dict[TaskName, Task]
-    on_request: dict[TaskName, Task] = {}
     default: Annotated[list[str], Listed] = Field(min_length=1)
     tune: Search = Search.of(None)
     train: Train = Train()
@@ -182,11 +181,6 @@ class Params(Section):
         if search.storage:
             raise ValueError("Move `storage` to machines.studies, which DVC does not record.")
         return search
-
-    @property
-    def named_tasks(self) -> dict[str, Task]:
-        """Those that DVC keeps, and those that run only on request."""
-        return self.on_request | self.tasks
 
     def keywords(self, predictor: str) -> dict[str, Any]:
         """The settings that a predictor takes from this file."""
@@ -242,11 +236,7 @@ def _nearest(place: tuple[str, ...]) -> str:
     """A hint for an unknown setting, from the names of its section."""
     section: Any = Params
     if len(place) > 1:
-        section = (
-            Task
-            if place[0] in ("tasks", "on_request")
-            else Params.model_fields[place[0]].annotation
-        )
+        section = Task if place[0] == "tasks" else Params.model_fields[place[0]].annotation
     near = get_close_matches(str(place[-1]), getattr(section, "model_fields", []), 1)
     return f"Did you mean {near[0]}?" if near else "See docs/platform.md."
 

@@ -38,7 +38,7 @@ class Job:
     @property
     def is_default(self) -> bool:
         """Whether no task was named."""
-        return self.asked == DEFAULT and DEFAULT not in self.params.named_tasks
+        return self.asked == DEFAULT and DEFAULT not in self.params.tasks
 
     @property
     def name(self) -> str:
@@ -49,7 +49,7 @@ class Job:
     def task(self) -> Task:
         """Its entry in `params.yaml`, or one made for it."""
         read = self.params.rank.read if self.stage == "rank" else {}
-        return self.params.named_tasks.get(self.name) or Task(scores=self.name, read=read)
+        return self.params.tasks.get(self.name) or Task(scores=self.name, read=read)
 
     @property
     def folder(self) -> Path:

@@ -6,7 +6,7 @@ import click
 
 from perfpred.cli.output import print_table
 
-PARTS = ["mixes", "pivots", "trained", "languages", "speed"]
+PARTS = ["mixes", "pivots", "trained", "languages"]
 
 
 @click.command(help=__doc__)

@@ -102,7 +102,7 @@ class Trial:
             again = plan(reseeded, **request).purchases.set_index("pivot")["cost"]
             same = np.minimum(*found.purchases.set_index("pivot")["cost"].align(again)).sum()
             for name, each in plans.items():
-                gains = each.gain, each.gain_lower, each.gain_upper, each.after - each.before
+                gains = each.gain, each.gain_lower, each.gain_upper
                 yield number, name, each.mix, *gains, same / (found.cost or 1), len(each.add)
             simple = dict(found.alternatives[["strategy", "mix"]].to_numpy())
             for times in MULTIPLES:
@@ -114,7 +114,7 @@ class Trial:
     def gains(self, seed=0):
         """`mixes`, with each one's measured gain over the current mix."""
         requests = list(self.requests(seed))
-        columns = ["set", "way", "mix", "gain", "lower", "upper", "difference", "same", "pivots"]
+        columns = ["set", "way", "mix", "gain", "lower", "upper", "same", "pivots"]
         rows = pd.DataFrame(self.mixes(requests), columns=columns)
         rows["mix"] = rows["mix"].map(parse_mix)
         counts = Counter(rows.drop_duplicates(["set", "mix"])["mix"]).most_common()
@@ -137,7 +137,7 @@ def summarise(task, rows):
     ahead = wide.sub(wide[wide[SIMPLE].mean().idxmax()], axis=0)
     planned = rows.dropna(subset="gain")
     planned = planned.assign(held=planned["measured"].between(planned["lower"], planned["upper"]))
-    means = planned.groupby("way")[["gain", "difference", "held", "same", "pivots"]].mean()
+    means = planned.groupby("way")[["gain", "held", "same", "pivots"]].mean()
     found = {
         "measured": wide.mean(),
         "over best simple": ahead.mean(),
@@ -145,7 +145,6 @@ def summarise(task, rows):
         "sets ahead": (ahead > 0).sum(),
         "sets behind": (ahead < 0).sum(),
         "predicted": 100 * means["gain"],
-        "after less before": 100 * means["difference"],
         "interval held": 100 * means["held"],
         "same money, other seed": 100 * means.loc[["plan"], "same"],
         "pivots": means["pivots"],

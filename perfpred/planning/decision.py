@@ -9,6 +9,7 @@ from perfpred.planning.constraints import Constraints
 from perfpred.planning.optimiser import Goal, Optimiser
 from perfpred.planning.outlook import Outlook
 from perfpred.planning.problem import Problem
+from perfpred.predictors.basis import outside_sizes
 from perfpred.scores.matrix import Floats
 
 PENALTY = 0.005
@@ -17,8 +18,8 @@ PENALTY = 0.005
 ALPHA, DRAWS = 0.05, 400
 """The accepted chance that a gain is called clear and is none, and the draws that judge it."""
 
-POINT, NEGLIGIBLE = 0.01, 1e-5
-"""A gain of a point is worth a risk; one this small is not worth having."""
+POINT, LEAST_GAIN, NEGLIGIBLE = 0.01, 5e-4, 1e-5
+"""A gain that is worth a risk, the least that is worth money, and a lead that is none."""
 
 FLOOR_ROUNDS, FLOOR_SLACK = 6, 2e-4
 """How often the curves' floors are set anew by `predict`, and how far above they aim."""
@@ -91,6 +92,7 @@ def decide(outlook: Outlook, *, cheapest: bool) -> Decision:
     rows = optimiser.trace(tracing, best, budgets)
     curve = optimiser.purchases[rows]
     curve[-1] = best if abstention else purchase
+    gain, interval = _second_opinion(judge, chosen, purchase)
     others = range(2, len(options))
     gains_over = np.array([judge.gain(chosen, other) for other in others])
     return Decision(
@@ -98,8 +100,8 @@ def decide(outlook: Outlook, *, cheapest: bool) -> Decision:
         constraints,
         purchase=purchase,
         strategy=list(alternatives)[chosen - 2] if chosen > 1 and purchase.any() else None,
-        gain=judge.gain(chosen, 0),
-        interval=judge.interval_of_runs(chosen, 0),
+        gain=gain,
+        interval=interval,
         best_interval=best_interval,
         noise=float(judge.luck[:, chosen].std()),
         abstention=abstention,
@@ -190,8 +192,22 @@ def _simplest(judge: _Judge, options: Floats) -> int:
     return 1
 
 
+def _second_opinion(judge: _Judge, chosen: int, purchase: Floats) -> tuple[float, Floats]:
+    """The gain by `predict`, which did not choose the purchase, and an interval around both views.
+
+    The curves' own figure stands outside the sizes seen, where only they extrapolate, and where
+    `predict` is too coarse to see a gain at all.
+    """
+    problem, constraints = judge.outlook.problem, judge.outlook.constraints
+    own, interval = judge.gain(chosen, 0), judge.interval_of_runs(chosen, 0)
+    ends = [constraints.mix(constraints.zero), constraints.mix(purchase)]
+    if outside_sizes(problem.matrix, ends).any() or not (gain := problem.gain(*ends)) > 0:
+        return own, interval
+    return gain, interval + np.sort([gain - own, 0])
+
+
 def _abstention(gain: float, interval: Floats) -> Abstention | None:
-    """Spend on a gain that is sure, however small, or that is large. Any data beats none."""
-    if np.isnan(gain) or interval[0] > NEGLIGIBLE or gain >= POINT:
+    """Spend on a gain that is sure, even if below a run's noise, or large. Any data beats none."""
+    if np.isnan(gain) or interval[0] > LEAST_GAIN or gain >= POINT:
         return None
     return Abstention.NOT_WORTH_IT if interval[1] < POINT else Abstention.TOO_FEW_RUNS

@@ -196,10 +196,11 @@ def _notes(
         )
     if cost and not decision.abstention and decision.best_interval[0] <= 0:
         yield f"There are too few runs to be sure of any gain. {MORE_RUNS}."
-    if cost and constraints.current:
+    shown = np.diff(problem.value(problem.metric.sign * targets[["before", "after"]].T.to_numpy()))
+    if abs(shown[0] / problem.metric.scale - decision.gain) > 1e-4:
         yield (
-            "Scores are those of `predict`, which shows a measured mix with that run's luck. The "
-            "gain is that of the learning curves alone, so it may differ from after less before."
+            "The gain is not after less before, which are as `predict` gives them. It leaves out "
+            "the luck of a measured run, and past the sizes seen it is the learning curves' alone."
         )
     known = {*constraints.pivots, *problem.matrix.table.pivots}
     if unseen := [name for key, name in problem.targets.items() if key not in known]:

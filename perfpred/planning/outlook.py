@@ -34,8 +34,7 @@ class Outlook:
 
     def noise(self, purchases: Floats) -> Floats:
         """A factor F per purchase, so that one run strays from the curves with covariance F F'."""
-        stds, shared = self._posterior.noise(self._sizes(purchases))
-        return stds[..., None] * np.c_[np.eye(stds.shape[1]), np.full(stds.shape[1], shared)]
+        return self._posterior.noise(self._sizes(purchases))
 
     def strategies(self, budget: float) -> dict[str, Floats]:
         """What each simple strategy buys for the targets that count."""

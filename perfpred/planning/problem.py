@@ -12,8 +12,11 @@ from perfpred.predictors import TrainedPredictor
 from perfpred.predictors.auto.components.curves import failed_runs
 from perfpred.scores import Metric
 from perfpred.scores.matrix import Floats, Mask, ScoreMatrix
+from perfpred.scores.mixes import join_mix, split_mix
 
 Objective = Literal["mean", "worst"]
+
+PERTURBATION = 1 + 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,3 +112,14 @@ class Problem:
             name: self.to_user(self.value(self.metric.sign * prediction[column]))
             for name, column in columns.items()
         }
+
+    def gain(self, before: str, after: str) -> float:
+        """What `predict` expects of a new run of one mix over one of another; NaN without data."""
+        predicted = self.predict([self._rerun(before), self._rerun(after)])["predicted"]
+        return float(np.diff(self.value(self.metric.sign * predicted))[0])
+
+    def _rerun(self, mix: str) -> str:
+        """A measured mix is predicted with its run's luck; perturbed slightly, it is not."""
+        if mix not in self.matrix.table.mixes:
+            return mix
+        return join_mix({pivot: size * PERTURBATION for pivot, size in split_mix(mix).items()})

@@ -26,11 +26,11 @@ class Plan(Advice):
     """The whole amounts to `add` to the `current` mix, which gives `mix` and costs `cost`.
 
     `before`, `after` and `equal_split` are the `objective` (the weighted `mean` or the `worst`
-    target) of what `predict` gives; NaN for a mix with no data. `gain` is what the learning curves
-    expect, positive when better. A new run of each mix would show a gain from `gain_lower` to
-    `gain_upper`, and `noise` is the standard deviation of one run. `budget` is None for the
-    cheapest plan that reaches the floors. `strategy` names the simple one that the plan follows,
-    if any, and `failed_runs` the mixes that were left out.
+    target) of what `predict` gives; NaN for a mix with no data. `gain` is positive when better,
+    and leaves out the luck of a measured run. A new run of each mix would show a gain from
+    `gain_lower` to `gain_upper`, and `noise` is the standard deviation of one run. `budget` is None
+    for the cheapest plan that reaches the floors. `strategy` names the simple one that the plan
+    follows, if any, and `failed_runs` the mixes that were left out.
 
     - `purchases`: `pivot`, its `name`, `current`, `add`, `cost`.
     - `targets`: `target`, `weight`, `before`, `before_lower`, `before_upper`, `after`,

@@ -25,7 +25,7 @@ def reproduced(origin, tmp_path_factory):
 
 def test_a_fresh_clone_reproduces_once_and_logs_its_runs(reproduced):
     commit = reproduced.run("git", "rev-parse", "HEAD").strip()
-    for task in ("xlmr-pivots", "mbert-pivots"):
+    for task in ("xlmr-mixes", "xlmr-pivots", "mbert-pivots"):
         for step in ("prepare", "features", "tune", "train", "evaluate"):
             run = reproduced.runs(f"{step} {task}")[-1]
             assert run.info.status == "FINISHED"
@@ -68,7 +68,7 @@ def test_the_ui_compares_paper_with_tuned_on_two_tasks(reproduced, tmp_path):
         page.get_by_role("button", name="Views").click()
         page.get_by_text("Tuned against paper").click()
 
-        for task in ("mbert-pivots", "xlmr-pivots"):
+        for task in ("xlmr-mixes", "xlmr-pivots"):
             expect(page.get_by_role("link", name=f"tune {task}")).to_be_visible()
             metrics = reproduced.runs(f"tune {task}")[0].data.metrics
             for name in ("tuned_mae", "paper_mae"):
@@ -80,7 +80,7 @@ def test_the_ui_compares_paper_with_tuned_on_two_tasks(reproduced, tmp_path):
 
         page.get_by_role("button", name="Tuned against paper").click()
         page.get_by_text("Errors", exact=True).click()
-        for task in ("mbert-pivots", "xlmr-pivots"):
+        for task in ("xlmr-mixes", "xlmr-pivots"):
             for predictor in ("auto", "paper", "mean"):
                 expect(page.get_by_role("link", name=f"{predictor} on {task}")).to_be_visible()
         page.screenshot(path=tmp_path / "errors.png")

@@ -135,12 +135,3 @@ def test_check_refuses_what_dvc_cannot_follow(stage, tmp_path, monkeypatch, sett
     Path("data").mkdir()
     Path("params.yaml").write_text(f"{settings}\ndefault: mine\n")
     assert remedy in stage("check", status=2)
-
-
-def test_a_task_on_request_runs_by_name_and_need_not_suit_dvc(stage, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("data").mkdir()
-    tasks = "tasks: {mine: {scores: data}}\non_request: {other: {scores: sib200/xlmr-pivots}}"
-    Path("params.yaml").write_text(f"{tasks}\ndefault: mine\n")
-    stage("check")
-    assert "other: 8,200 scores" in stage("prepare", "--task", "other")

@@ -45,7 +45,7 @@ class TrueCurves:
         return self.mean(sizes) + np.log1p(sizes @ self.places / 100) @ slopes
 
     def noise(self, sizes):
-        return np.full(self.mean(sizes).shape, 0.002), 0.0
+        return np.tile(0.002 * np.eye(len(self.columns)), (len(sizes), 1, 1))
 
 
 class Oracle(Predictor):

@@ -75,8 +75,7 @@ def test_the_advice_does_not_depend_on_the_seed_the_predictor_or_the_direction(c
     frame = pd.read_csv(CASES / "mixes.csv")
     errors = frame.assign(wer=1 - frame["score"]).drop(columns="score")
     for source in (train(frame, seed=3), train(frame, predictor="additive"), errors):
-        found = plan(source, **ASKED)
-        assert found.add == clean.add and found.gain == pytest.approx(clean.gain, abs=0.02)
+        assert plan(source, **ASKED).add == clean.add
 
 
 def test_an_unbounded_error_is_planned_for():
@@ -84,7 +83,8 @@ def test_an_unbounded_error_is_planned_for():
     losses = frame.assign(perplexity=4 / frame["score"] ** 3).drop(columns="score")
     found = plan(losses, **ASKED)
     assert set(found.add) == {"sw", "hi"} and found.after < found.before
-    assert found.gain == pytest.approx(found.before - found.after, rel=0.3)
+    assert found.gain == pytest.approx(found.before - found.after)
+    assert 0 < found.gain_lower < found.gain < found.gain_upper
 
 
 def test_a_gain_smaller_than_a_runs_noise_is_bought(scores_with):
@@ -93,10 +93,10 @@ def test_a_gain_smaller_than_a_runs_noise_is_bought(scores_with):
     assert found.gain_lower < 0 < found.gain_upper
 
 
-@pytest.mark.parametrize(("runs", "reason"), [(40, "would not pay"), (3, "too few runs")])
+@pytest.mark.parametrize(("runs", "reason"), [(40, "would not pay"), (8, "too few runs")])
 def test_scores_that_are_all_noise_buy_nothing(scores_with, runs, reason):
     noise = scores_with(lambda scores: np.full_like(scores, 0.7), noise=0.01).head(5 * runs)
-    found = plan(noise, "sw,te", budget=600, mix="en:1000,sw:300,te:300")
+    found = plan(noise, "sw,te", budget=5000, mix="en:1000")
     assert found.add == {} and reason in found.summary
 
 

@@ -42,7 +42,6 @@ class Effects:
     pivot_stds: Floats
     target_stds: Floats
     noise: Floats
-    run_noise: float
 
     @classmethod
     def start(cls, sample: Sample) -> Self:
@@ -55,7 +54,6 @@ class Effects:
             priors.PIVOT_STDS,
             priors.TARGET_STDS,
             np.full(count, priors.FIRST_NOISE),
-            priors.RUN_NOISE,
         )
         levels = logit(np.nanmean(sample.scores, axis=1))
         effects.pooled[0] = (levels.mean() - priors.SCALAR_MEANS[0]) / priors.SCALAR_STDS[0]
@@ -102,7 +100,7 @@ class Effects:
         """In units of the noise; 0 where a score is missing."""
         expected = Curve(self.theta(sample.features), sample.sizes, sample.own).scores
         errors = (sample.scores - expected) / self.std(sample.sizes)
-        return np.nan_to_num(errors - self.run_noise * self.runs)
+        return np.nan_to_num(errors - priors.RUN_NOISE * self.runs)
 
     def losses(self, sample: Sample) -> Floats:
         """Twice the negative log posterior, of what is particular to each target."""

@@ -12,7 +12,7 @@ from perfpred.predictors.auto.component import Block, Component, Estimates, Kind
 from perfpred.predictors.auto.components.curves import fitting
 from perfpred.predictors.auto.components.curves.effects import Effects, Sample
 from perfpred.predictors.auto.components.curves.linear import Linearised
-from perfpred.predictors.auto.components.curves.priors import pair_features
+from perfpred.predictors.auto.components.curves.priors import RUN_NOISE, pair_features
 from perfpred.predictors.auto.components.curves.quality import Quality, failed_runs
 from perfpred.predictors.auto.components.curves.shape import Curve
 from perfpred.predictors.auto.gaussian import one_thread, spaced
@@ -100,11 +100,10 @@ class Posterior:
         curve = self._curve(sizes)
         return self.mean(sizes) + self._slope(curve) * (curve.jacobian() @ deviations).T
 
-    def noise(self, sizes: Floats) -> tuple[Floats, float]:
-        """How far one run strays from the curve: each score's own standard deviation, and the
-        factor on it of a part that all the run's targets share."""
-        stds = self._effects.std(self._spread(sizes)).T
-        return stds * np.abs(self._slope(self._curve(sizes))), self._effects.run_noise
+    def noise(self, sizes: Floats) -> Floats:
+        """A factor F per mix, so that one run strays from the curves with covariance F F'."""
+        stds = self._effects.std(self._spread(sizes)).T * np.abs(self._slope(self._curve(sizes)))
+        return stds[..., None] * np.c_[np.eye(stds.shape[1]), np.full(stds.shape[1], RUN_NOISE)]
 
     @cached_property
     def _quality(self) -> Quality:

@@ -74,7 +74,7 @@ def _with_new_variances(effects: Effects, model: Linearised) -> Effects:
     """Each variance is its effects' sum of squares over their degrees of freedom."""
     own = 1 - np.diagonal(model.covariance, axis1=1, axis2=2)
     shared = 1 - np.diag(model.shared_covariance)
-    _, of_pivots, of_runs = np.split(shared, [SHARED, len(effects.pooled)])
+    of_pivots = shared[SHARED : len(effects.pooled)]
 
     target_stds = _shrunken_std(
         np.bincount(effects.groups, (effects.targets**2).sum(axis=0)) * effects.target_stds**2,
@@ -88,21 +88,17 @@ def _with_new_variances(effects: Effects, model: Linearised) -> Effects:
         priors.PIVOT_STDS,
         priors.PIVOT_WEIGHT,
     )
-    luck = effects.run_noise * effects.runs
-    of_luck = _shrunken_std(luck @ luck, of_runs.sum(), priors.RUN_NOISE, priors.NOISE_WEIGHT)
-    run_noise = min(float(of_luck), priors.MOST_RUN_NOISE)
     squares, free = _squares(effects, model, shared.sum())
     typical = _shrunken_std(squares.sum(), free.sum(), priors.NOISE, priors.NOISE_WEIGHT) ** 2
 
     ratios = np.r_[np.ones(SHARED), (effects.pivot_stds / pivot_stds).repeat(effects.pivots)]
     return Effects(
         effects.pooled * ratios,
-        luck / run_noise,
+        effects.runs,
         effects.targets * (effects.target_stds / target_stds)[effects.groups],
         pivot_stds,
         target_stds,
         _noise(squares, free, typical),
-        run_noise,
     )
 
 

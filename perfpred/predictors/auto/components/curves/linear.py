@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from perfpred.predictors.auto.components.curves.effects import Effects, Sample
+from perfpred.predictors.auto.components.curves.priors import RUN_NOISE
 from perfpred.predictors.auto.components.curves.shape import POOLS, SCALARS, Curve
 from perfpred.scores.matrix import Floats, Positions
 
@@ -40,7 +41,7 @@ class Linearised:
 
     @cached_property
     def _cross(self) -> Floats:
-        by_run = self.effects.run_noise * self.design.mT
+        by_run = RUN_NOISE * self.design.mT
         return np.concatenate([self.design.mT @ self._pooled_design, by_run], axis=-1)
 
     @cached_property
@@ -51,9 +52,9 @@ class Linearised:
     @cached_property
     def shared_covariance(self) -> Floats:
         """With the targets' own effects integrated out."""
-        flat, luck = _stacked(self._pooled_design), self.effects.run_noise
-        between = luck * self._pooled_design.sum(axis=0)
-        of_runs = np.diag(luck**2 * self.known.sum(axis=0))
+        flat = _stacked(self._pooled_design)
+        between = RUN_NOISE * self._pooled_design.sum(axis=0)
+        of_runs = np.diag(RUN_NOISE**2 * self.known.sum(axis=0))
         precision = np.block([[flat.T @ flat, between.T], [between, of_runs]])
         precision -= _stacked(self._cross).T @ _stacked(self.response)
         return np.linalg.inv(precision + np.eye(len(precision)))
@@ -63,7 +64,7 @@ class Linearised:
         effects = self.effects
         gradient = np.r_[
             self.residuals.ravel() @ _stacked(self._pooled_design) - effects.pooled,
-            effects.run_noise * self.residuals.sum(axis=0) - effects.runs,
+            RUN_NOISE * self.residuals.sum(axis=0) - effects.runs,
         ]
         gradient -= self.gradient.ravel() @ _stacked(self.response)
         shared = self.shared_covariance @ gradient

@@ -16,7 +16,7 @@ SCALAR_STDS = np.array([2.0, 1.5, 2.0, 2.0])
 TARGET_STDS = np.array([1.0, 0.5, 0.4, 0.5, 0.7, 0.1])
 """Between a table's targets: of the scalars, and of a pair's language rate and pull."""
 
-PIVOT_STDS = np.array([0.5, 0.1, 0.4])
+PIVOT_STDS = np.array([0.5, 0.1, 0.5])
 """Of what a pivot adds to each of `shape.POOLS` for all targets alike."""
 
 #                 family script place syntax subwords alignment size  own   constant
@@ -43,10 +43,10 @@ LIKENESS_STDS = np.array([0.15, 0.5, 0.2, 0.15, 0.1, 0.1])
 SIZE_RANGE, SIZE_STD = 4.0, 1.5
 """A pivot with this many powers of ten less text than the table's largest counts as having none."""
 
-NOISE, FIRST_NOISE, NOISE_POWER = 0.015, 0.05, -0.25
+NOISE, FIRST_NOISE, NOISE_POWER = 0.015, 0.05, -0.15
 """The noise of a score at the median total, a larger one to start from, and its fall with data."""
 
-RUN_NOISE, MOST_RUN_NOISE = 0.5, 0.7
+RUN_NOISE = 0.4
 """What a run's targets share, relative to that. Left free, it takes up what the curve should."""
 
 TARGET_WEIGHT, PIVOT_WEIGHT, NOISE_WEIGHT, POOLED_NOISE_WEIGHT = 5, 15, 3, 6

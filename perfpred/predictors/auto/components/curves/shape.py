@@ -18,7 +18,7 @@ POOLS = ("language rates", "pulls", "task rates")
 """The log of what a pivot counts for as the target's own data; how its share of the mix moves the
 level; and the log of what it counts for in learning the task. Only the pulls can make data hurt."""
 
-TASK_POWER, OWN_POWER, OTHER_POWER, SHARE_POWER = 0.8, 0.5, 0.6, 0.5
+TASK_POWER, OWN_POWER, OTHER_POWER, SHARE_POWER = 0.7, 0.5, 0.5, 0.8
 """Exponents that all tables share. A fit would steepen free ones until any run was explained."""
 
 MOST_LOG, TINY = 30, 1e-12
