@@ -147,7 +147,6 @@ def auto_error(row: Row, without: list[str]) -> str:
 
 
 def leave_out_signals() -> None:
-    # The tagging tables stay out of every choice, so that they remain a fair test.
     chosen = [Row("xpos", "e2:15"), *rows(SUMEVAL, "e2"), Row(TOPICS[0], "e2:5")]
     show("Left out", *(row.table for row in chosen))
     show(*["---"] * (len(chosen) + 1))
