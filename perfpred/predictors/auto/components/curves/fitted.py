@@ -28,7 +28,10 @@ LEVEL_RUNS = 8
 
 @dataclass(frozen=True)
 class LearningCurves(Component):
-    """`effects` of the matrix's targets, from its `runs`, whose median total is the `unit`."""
+    """`effects` of the matrix's targets, from its `runs`, whose median total is the `unit`.
+
+    `luck` is what a run's targets were seen to share of their noise, as a factor on it.
+    """
 
     name = "learning curves"
     kinds = (Kind.NEW_MIX, Kind.NEW_PIVOT)
@@ -36,6 +39,7 @@ class LearningCurves(Component):
     effects: Effects
     runs: Positions
     unit: float
+    luck: float
 
     @classmethod
     def serves(cls, kind: Kind, matrix: ScoreMatrix) -> bool:
@@ -62,7 +66,8 @@ class LearningCurves(Component):
             some = others[start : start + CHUNK]
             found = fitting.fit_targets(fitted, sample(some))
             effects.targets[some], effects.noise[some] = found.targets, found.noise
-        return cls(effects, runs, unit)
+        shared = fitted.residuals(sample(pooled)).mean(axis=0) + RUN_NOISE * fitted.runs
+        return cls(effects, runs, unit, max(float(shared.std()), RUN_NOISE))
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
         sizes = block.amounts
@@ -103,7 +108,9 @@ class Posterior:
     def noise(self, sizes: Floats) -> Floats:
         """A factor F per mix, so that one run strays from the curves with covariance F F'."""
         stds = self._effects.std(self._spread(sizes)).T * np.abs(self._slope(self._curve(sizes)))
-        return stds[..., None] * np.c_[np.eye(stds.shape[1]), np.full(stds.shape[1], RUN_NOISE)]
+        return (
+            stds[..., None] * np.c_[np.eye(stds.shape[1]), np.full(stds.shape[1], self.curves.luck)]
+        )
 
     @cached_property
     def _quality(self) -> Quality:
