@@ -12,7 +12,12 @@ from perfpred.predictors.auto.component import Block, Component, Estimates, Kind
 from perfpred.predictors.auto.components.curves import fitting
 from perfpred.predictors.auto.components.curves.effects import Effects, Sample
 from perfpred.predictors.auto.components.curves.linear import Linearised
-from perfpred.predictors.auto.components.curves.priors import RUN_NOISE, pair_features
+from perfpred.predictors.auto.components.curves.priors import (
+    LUCK,
+    LUCK_WEIGHT,
+    RUN_NOISE,
+    pair_features,
+)
 from perfpred.predictors.auto.components.curves.quality import Quality, failed_runs
 from perfpred.predictors.auto.components.curves.shape import Curve
 from perfpred.predictors.auto.gaussian import one_thread, spaced
@@ -67,7 +72,8 @@ class LearningCurves(Component):
             found = fitting.fit_targets(fitted, sample(some))
             effects.targets[some], effects.noise[some] = found.targets, found.noise
         shared = fitted.residuals(sample(pooled)).mean(axis=0) + RUN_NOISE * fitted.runs
-        return cls(effects, runs, unit, max(float(shared.std()), RUN_NOISE))
+        luck = np.sqrt((shared @ shared + LUCK_WEIGHT * LUCK**2) / (len(runs) + LUCK_WEIGHT))
+        return cls(effects, runs, unit, float(luck))
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
         sizes = block.amounts

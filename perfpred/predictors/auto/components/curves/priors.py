@@ -49,6 +49,9 @@ NOISE, FIRST_NOISE, NOISE_POWER = 0.015, 0.05, -0.15
 RUN_NOISE = 0.4
 """What a run's targets share, relative to that. Left free, it takes up what the curve should."""
 
+LUCK, LUCK_WEIGHT = 0.75, 30
+"""The same for intervals, and the runs that it counts for: a fit to a few hides their luck."""
+
 TARGET_WEIGHT, PIVOT_WEIGHT, NOISE_WEIGHT, POOLED_NOISE_WEIGHT = 5, 15, 3, 6
 """How many observations the deviations above count for, and the table's noise for a target's."""
 
