@@ -19,7 +19,8 @@ LATTICE_POINTS = 500
 class Constraints:
     """The limits on a purchase, which is a row of amounts to add to `current`, one per pivot.
 
-    A purchase has up to `maximum` of each pivot, and at most `max_total` in all.
+    A purchase has up to `maximum` of each pivot, and at most `max_total` in all. The cheapest one
+    for a floor has at least `min_total`, as nothing shows what a smaller mix would score.
     `caps` are what is on offer, whatever the sizes `seen`, the most of each in a measured mix.
     """
 
@@ -29,6 +30,7 @@ class Constraints:
     maximum: Floats
     caps: Floats
     seen: Floats
+    min_total: float
     max_total: float
     budget: float
 
@@ -86,7 +88,7 @@ class Constraints:
             found["all on English"] = self.all_on(int(english.argmax()), budget)
         held = [self.current.get(pivot, 0) for pivot in self.pivots]
         largest = np.lexsort(np.vstack([english, self.seen, held]))[-1]
-        if not english[largest]:
+        if not english[largest] and (held[largest] or self.seen[largest]):
             found["all on the largest pivot"] = self.all_on(largest, budget)
         return found
 

@@ -40,13 +40,15 @@ class Decision:
 
     `interval` is that of the `gain` between single runs, and `best_interval` that of the expected
     gain of the best way to spend. Each of the `gains_over` the alternatives is clear only if it
-    exceeds its entry in `margins`. `strategy` is the alternative that was chosen, if one was.
+    exceeds its entry in `margins`. `strategy` is the alternative that was chosen, if one was,
+    and `rivals` are the others that may do as well, by the objective and by the floors.
     """
 
     problem: Problem
     constraints: Constraints
     purchase: Floats
     strategy: str | None
+    rivals: list[str]
     gain: float
     interval: Floats
     best_interval: Floats
@@ -95,21 +97,31 @@ def decide(outlook: Outlook, *, cheapest: bool) -> Decision:
     gain, interval = _second_opinion(judge, chosen, purchase)
     others = range(2, len(options))
     gains_over = np.array([judge.gain(chosen, other) for other in others])
+    lowest = np.array([judge.interval(chosen, other)[0] for other in others])
+    shortfall = _shortfall(outlook, purchase)
+    rivals = [
+        name
+        for (name, other), low in zip(alternatives.items(), lowest, strict=True)
+        if low <= 0
+        and (other != purchase).any()
+        and (_shortfall(outlook, other) <= shortfall).all()
+    ]
     return Decision(
         problem,
         constraints,
         purchase=purchase,
         strategy=list(alternatives)[chosen - 2] if chosen > 1 and purchase.any() else None,
+        rivals=rivals,
         gain=gain,
         interval=interval,
         best_interval=best_interval,
         noise=float(judge.luck[:, chosen].std()),
         abstention=abstention,
-        floors_met=not _shortfall(outlook, purchase).any(),
+        floors_met=not shortfall.any(),
         reachable=np.fmax.reduce(optimiser.expected) - optimiser.margins,
         alternatives=alternatives,
         gains_over=gains_over,
-        margins=gains_over - [judge.interval(chosen, other)[0] for other in others],
+        margins=gains_over - lowest,
         budgets=budgets,
         curve=curve,
     )

@@ -1,13 +1,13 @@
 """Put a decision in the user's terms, with the figures that `predict` gives."""
 
 from collections.abc import Iterator, Mapping
-from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from perfpred.languages import Language
 from perfpred.planning.decision import Abstention, Decision
+from perfpred.planning.problem import Problem
 from perfpred.planning.result import Plan
 from perfpred.predictors.basis import outside_sizes
 from perfpred.scores.matrix import Mask
@@ -44,7 +44,7 @@ def explain(
 
     bought = _purchases(decision, labels)
     targets = _targets(decision, prediction, mixes[1])
-    missed = list(_missed_floors(targets, problem.probability))
+    missed = list(_missed_floors(problem, targets))
     summary = _summary(decision, bought, before["score"], after["score"])
     failed = [spell_mix(mix, labels) for mix in failed]
     return Plan(
@@ -108,7 +108,8 @@ def _targets(decision: Decision, prediction: dict[str, np.ndarray], mix: str) ->
             frame[moment + end] = problem.metric.to_user(prediction[column][row])
     floored = problem.floored
     if floored.any():
-        met = problem.shortfall(problem.assured(mix)) == 0
+        assured = problem.assured(mix)
+        met = problem.shortfall(assured) == 0
         frame["floor"] = np.where(floored, problem.to_user(problem.floors).round(10), np.nan)
         frame["met"] = met
         frame["probability"] = np.nan
@@ -117,7 +118,8 @@ def _targets(decision: Decision, prediction: dict[str, np.ndarray], mix: str) ->
             cells = problem.cells([mix], list(np.array(list(problem.targets))[rows]))
             chances = problem.trained.predict_cells(cells, threshold=problem.metric.sign * floor)
             frame.loc[rows, "probability"] = chances["probability"].to_numpy()
-        frame["reachable"] = np.where(met, np.nan, problem.to_user(decision.reachable))
+        reachable = problem.to_user(np.fmax(decision.reachable, assured))
+        frame["reachable"] = np.where(met, np.nan, reachable)
     return frame.assign(basis=prediction["basis"][1])
 
 
@@ -125,7 +127,9 @@ def _summary(decision: Decision, bought: pd.DataFrame, before: float, after: flo
     problem, constraints = decision.problem, decision.constraints
     subject, scale = SUBJECTS[problem.objective], problem.metric.scale
     if len(bought):
-        amounts = listed((f"{row.add:,} in {row.name}" for row in bought.itertuples()), NAMED)
+        shared = bought["name"].duplicated(keep=False)
+        names = bought["name"].mask(shared, bought["name"] + " (" + bought["pivot"] + ")")
+        amounts = listed(map("{:,} in {}".format, bought["add"], names), NAMED)
         lower, upper = decision.interval * scale
         outcome = (
             f"to be {after:.4g}"
@@ -156,23 +160,26 @@ def _summary(decision: Decision, bought: pd.DataFrame, before: float, after: flo
 def _close_strategies(decision: Decision) -> Iterator[str]:
     if decision.strategy:
         yield f"This is a simple strategy, which no other plan clearly beats: {decision.strategy}."
-    unclear = compress(decision.alternatives, ~(decision.gains_over > decision.margins))
-    close = [name for name in unclear if (decision.alternatives[name] != decision.purchase).any()]
-    if close and decision.purchase.any():
-        yield f"These simple strategies may do as well: {'; '.join(close)}."
+    if decision.rivals and decision.purchase.any():
+        yield f"These simple strategies may do as well: {'; '.join(decision.rivals)}."
 
 
-def _missed_floors(targets: pd.DataFrame, probability: float) -> Iterator[str]:
+def _missed_floors(problem: Problem, targets: pd.DataFrame) -> Iterator[str]:
     missed = targets[~targets["met"]] if "met" in targets else targets[:0]
     for row in missed.head(NAMED).itertuples():
         best = (
             f"the best reachable score for it alone is {row.reachable:.4g}, "
-            f"with probability {probability:g}"
+            f"with probability {problem.probability:g}"
         )
         reason = "no data can be bought" if np.isnan(row.reachable) else best
         yield f"The floor of {row.floor:g} for {row.target} is not reached: {reason}."
     if len(missed) > NAMED:
         yield f"Nor are the floors for {listed(missed['target'][NAMED:], NAMED)}."
+    if len(missed) and (problem.metric.sign * (missed["after"] - missed["floor"]) >= 0).all():
+        yield (
+            "The predicted scores do reach the floors, but not surely enough. Before you buy, "
+            f"lower --probability or add runs: {MORE_RUNS}."
+        )
 
 
 def _notes(

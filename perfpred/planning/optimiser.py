@@ -20,6 +20,9 @@ STEP_LENGTHS = np.array([1, 0.7, 0.4, 0.15])
 HARD_PENALTY = 1000
 """What the programme loses per point below a hard floor, where the objective counts 1."""
 
+TRIFLE = 0.02
+"""The share of the cheapest plan's cost that a further pivot must save to enter it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Goal:
@@ -74,11 +77,15 @@ class Optimiser:
     def best(self, goal: Goal, budget: float = np.inf) -> int:
         """The row of the best purchase so far that costs at most `budget`."""
         costs, shortfall = self.constraints.cost(self.purchases), self.shortfall()
-        merit = -goal.penalty * costs / (self.budget or 1) - shortfall[:, ~goal.hard].sum(axis=1)
+        pivots, totals = np.count_nonzero(self.purchases, axis=1), self.purchases.sum(axis=1)
+        charged = costs * (1 + TRIFLE * pivots * goal.cheapest)
+        merit = -goal.penalty * charged / (self.budget or 1) - shortfall[:, ~goal.hard].sum(axis=1)
         if not goal.cheapest:
             merit += self.problem.value(self.expected)
-            merit -= goal.penalty * np.count_nonzero(self.purchases, axis=1)
-        return int(np.lexsort([-merit, shortfall[:, goal.hard].sum(axis=1), costs > budget])[0])
+            merit -= goal.penalty * pivots
+        too_small = (totals > 0) & (totals < self._least(goal))
+        missed = shortfall[:, goal.hard].sum(axis=1)
+        return int(np.lexsort([-merit, too_small, missed, costs > budget])[0])
 
     def improve(self, goal: Goal) -> int:
         """Search, and give the row of the best purchase."""
@@ -86,7 +93,10 @@ class Optimiser:
             centre = self.purchases[self.best(goal)]
             span = self._spent(centre) if radius < 1 else self.budget
             effects = self._effects(centre, radius * span)
-            self._line_search(centre, [self._propose(effects, goal, self.budget)])
+            proposal = self._propose(effects, goal, self.budget)
+            self._line_search(centre, [proposal])
+            if goal.cheapest:
+                self._line_search(self._tidy(centre), [self._tidy(proposal)])
         return self.best(goal)
 
     def trace(self, goal: Goal, centre: Floats, budgets: Floats) -> list[int]:
@@ -107,6 +117,15 @@ class Optimiser:
     def _spent(self, purchase: Floats) -> float:
         """The money that sets the scale of a probe: the purchase's cost, or else the budget."""
         return float(self.constraints.cost(purchase)) or self.budget
+
+    def _least(self, goal: Goal) -> float:
+        return self.constraints.min_total if goal.cheapest else 0
+
+    def _tidy(self, amounts: Floats) -> Floats:
+        """With the money for trifling pivots given to the others."""
+        cost = self.constraints.cost
+        kept = amounts * (amounts * self.constraints.costs >= TRIFLE * cost(amounts))
+        return kept * cost(amounts) / (cost(kept) or 1)
 
     def _line_search(self, centre: Floats, proposals: list[Floats]) -> None:
         """Score each proposal and points on the way to it, rounded down and up."""
@@ -149,10 +168,15 @@ class Optimiser:
             else:
                 beyond = effects.base.max() + np.abs(effects.change).sum()
                 bounds.append((beyond, problem.weights > 0, 1))
-        return self._solve(effects, gain, budget, *bounds)
+        return self._solve(effects, gain, budget, *bounds, least=self._least(goal))
 
     def _solve(
-        self, effects: _Effects, gain: Floats, budget: float, *bounds: tuple[float, Mask, float]
+        self,
+        effects: _Effects,
+        gain: Floats,
+        budget: float,
+        *bounds: tuple[float, Mask, float],
+        least: float = 0,
     ) -> Floats:
         """The amounts with the most gain, as a blend of each pivot's probed amounts."""
         from scipy.optimize import linprog
@@ -160,6 +184,9 @@ class Optimiser:
         constraints, probes = self.constraints, len(gain)
         rows = [np.pad([effects.spending, effects.amount], [(0, 0), (0, len(bounds))])]
         limits = [budget, constraints.max_total]
+        if least > 0:
+            rows.append(-rows[0][1:])
+            limits.append(-least)
         for slack, (score, targets, _) in zip(np.eye(len(bounds)), bounds, strict=True):
             changes = effects.change[:, targets].T
             rows.append(-np.hstack([changes, np.tile(slack, (len(changes), 1))]))

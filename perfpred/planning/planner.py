@@ -16,11 +16,17 @@ from perfpred.planning.problem import Objective
 from perfpred.planning.request import limits, parse_current, pose
 from perfpred.planning.result import PivotRanking, Plan
 from perfpred.predictors import PredictorSource, open_predictor
+from perfpred.predictors.base import check_coverage
 from perfpred.scores import ScoreTable
 from perfpred.scores.matrix import Floats
 
 EXTRAPOLATION = 10
 """How many times the sizes seen a plan may reach when asked to extrapolate."""
+
+NO_CHOICE = (
+    "A plan needs scores from several pivots or mixes, and these have no such choice. "
+    "`perfpred next` chooses languages to evaluate and, with --runs, mixes to train."
+)
 
 
 def plan(
@@ -54,10 +60,8 @@ def plan(
     trained = open_predictor(predictor, model=model)
     table = trained.table
     if len(table.mixes) < 2:
-        raise InputError(
-            "A plan needs scores from several pivots or mixes, and these have no such choice. "
-            "`perfpred next` chooses languages to evaluate and, with --runs, mixes to train."
-        )
+        raise InputError(NO_CHOICE)
+    check_coverage(coverage)
     arguments.check_budget(budget)
     problem = pose(trained, targets, weights, objective, model, task)
     if not 0.5 <= probability < 1:
@@ -71,6 +75,8 @@ def plan(
         labels = {**table.labels, **problem.targets, **named}
         return rank_pivots(problem, allowed, labels, amounts_given=amounts_given)
 
+    if len(problem.matrix.runs) < 2:
+        raise InputError(NO_CHOICE)
     if budget is None and not problem.floored.any():
         raise InputError("Give a budget to spend (--budget), or floors to reach (--floors).")
     current, spelled = parse_current(table, mix or "")

@@ -79,9 +79,14 @@ def limits(
     available = arguments.parse_numbers(table, caps, listed, "caps", default=np.inf)[: len(pivots)]
 
     held = np.array([current.get(pivot, 0) for pivot in pivots])
-    max_total = max(sizes.sum(axis=1).max() * factor - sum(current.values()), 0)
+    totals, at_hand = sizes.sum(axis=1), sum(current.values())
+    max_total = max(totals.max() * factor - at_hand, 0)
     maximum = np.clip(np.minimum(sizes.max() * factor - held, available), 0, max_total)
     funds = min(np.inf if budget is None else budget, maximum @ price, max_total * price.max())
     maximum = np.floor(np.minimum(maximum, funds / price) + 1e-9)
     largest = seen.max().reindex(pivots, fill_value=0).to_numpy()
-    return Constraints(pivots, current, price, maximum, available, largest, max_total, float(funds))
+    least = np.ceil(totals[totals > 0].min() / factor - at_hand)
+    min_total = least if least <= min(maximum.sum(), max_total, funds / price.min()) else 0
+    return Constraints(
+        pivots, current, price, maximum, available, largest, min_total, max_total, float(funds)
+    )

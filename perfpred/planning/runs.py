@@ -53,7 +53,8 @@ def next_runs(
     """
     trained = open_predictor(predictor, model=model)
     table = trained.table
-    if not any(":" in each for each in table.mixes):
+    problem = pose(trained, targets, weights, objective, model, task)
+    if not any(":" in each for each in problem.matrix.mixes):
         raise InputError(
             "Runs are chosen from scores whose mixes have amounts, and these have none. Add a mix "
             "column, such as en:500; one run is enough."
@@ -61,7 +62,6 @@ def next_runs(
     if not 1 <= runs <= MOST_RUNS:
         raise InputError(f"The number of runs must be from 1 to {MOST_RUNS}, not {runs}.")
     arguments.check_budget(budget)
-    problem = pose(trained, targets, weights, objective, model, task)
     named = {} if pivots is None else parse_languages(table, pivots, "pivots")
     allowed = list(named or dict.fromkeys([*problem.matrix.table.pivots, *problem.targets]))
     current, spelled = parse_current(table, mix or "")
@@ -72,9 +72,9 @@ def next_runs(
     purchases = _candidates(Outlook(problem, constraints))
     mixes = np.array([constraints.mix(purchase) for purchase in purchases])
     fresh = ~np.isin(mixes, problem.matrix.runs)
-    if not fresh.any():
+    if not (fresh.any() and constraints.maximum.any()):
         raise InputError(
-            "The budget and the caps leave no mix that has not been run. Raise --budget or --caps."
+            "The budget and the caps leave no mix to buy but those run. Raise --budget or --caps."
         )
     kept = np.sort(np.argsort(-problem.weights, kind="stable")[:MOST_TARGETS])
     few = replace(

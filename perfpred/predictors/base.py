@@ -104,8 +104,7 @@ class Predictor(ABC):
         `Prediction.std`) and `basis`. A `threshold` adds the `probability` of a score at least
         that good, and the `verdict`. `details` adds the cell's `kind` and its expected `error`.
         """
-        if coverage is not None and not 0 < coverage < 1:
-            raise InputError(f"The coverage must lie between 0 and 1, such as 0.9, not {coverage}.")
+        check_coverage(coverage)
         asked = coverage, threshold, details
         parts = [
             pd.DataFrame(self._answer(matrix, kind, cells.iloc[some], *asked), some)
@@ -320,3 +319,9 @@ def _basis(kind: Kind, remarks: Mapping[str, Mask]) -> Any:
     place, distinct = pd.factorize(codes)
     words = [[kind.label, *(r for bit, r in enumerate(remarks) if c >> bit & 1)] for c in distinct]
     return np.array(list(map("; ".join, words)), object)[place]
+
+
+def check_coverage(coverage: float | None) -> None:
+    """Refuse a coverage that no interval has."""
+    if coverage is not None and not 0 < coverage < 1:
+        raise InputError(f"The coverage must lie between 0 and 1, such as 0.9, not {coverage}.")

@@ -1,4 +1,5 @@
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -198,6 +199,7 @@ def test_without_a_mix_it_starts_from_no_data(oracle):
         ({"mix": "en"}, "needs amounts"),
         ({"pivots": "sw,swh"}, "twice"),
         ({"probability": 1}, "under 1"),
+        ({"coverage": 2}, "coverage"),
         ({"objective": "best"}, "Unknown objective"),
     ],
 )
@@ -212,3 +214,48 @@ def test_one_model_must_be_chosen(scores_with):
     with pytest.raises(InputError, match="--model"):
         plan(trained, "sw", budget=100, mix=MIX)
     assert plan(trained, "sw", budget=100, mix=MIX, model="b").current == MIX
+
+
+def test_one_run_of_the_chosen_task_is_no_choice(scores_with):
+    scores = scores_with()
+    both = pd.concat([scores.assign(task="a"), scores.head(5).assign(task="b")])
+    with pytest.raises(InputError, match="--runs"):
+        plan(train(both, predictor="additive"), "sw", budget=100, mix=MIX, task="b")
+
+
+@pytest.fixture(scope="module")
+def measured():
+    return pd.read_csv(Path(__file__).parent / "cases" / "mixes.csv")
+
+
+@pytest.fixture(scope="module")
+def auto(measured):
+    return train(measured, model="xlmr")
+
+
+def test_the_cheapest_plan_is_no_smaller_than_the_mixes_seen(auto):
+    found = plan(auto, "sw,hi", floors=0.2)
+    assert found.cost == 100 and found.floors_met and not found.outside_sizes
+    assert plan(auto, "sw,hi", floors=0.2, caps=5).floors_met
+
+
+def test_the_cheapest_plan_buys_no_trifles(auto):
+    found = plan(auto, "sw,hi", floors=0.58)
+    assert found.floors_met and set(found.add) == {"sw", "hi"}
+
+
+def test_a_strategy_that_misses_the_floor_is_not_said_to_do_as_well(auto):
+    found = plan(auto, "sw,hi", floors="sw:0.6", mix=MIX)
+    assert found.floors_met and "as well" not in found.summary
+
+
+def test_varieties_are_told_apart(auto):
+    found = plan(auto, "pt,pt-BR", pivots="pt,pt-BR", budget=900, mix=MIX)
+    assert all(f"450 in Portuguese ({name})" in found.summary for name in ("pt", "pt-BR"))
+    assert "largest" not in found.summary
+
+
+def test_a_floor_missed_for_want_of_runs_is_said_to_be(measured):
+    few = train(measured.head(20), model="xlmr")
+    found = plan(few, "sw", floors=0.5, mix="hi:100")
+    assert not found.floors_met and "not surely enough" in found.summary

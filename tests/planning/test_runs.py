@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from perfpred import InputError, next_runs
@@ -37,6 +38,7 @@ def test_one_run_is_enough_and_the_targets_are_tried(cli, tmp_path):
         (["--runs", 2, "-k", 2], "takes none of"),
         (["--mix", "en:5"], "needs --runs"),
         (["--runs", 2, "--targets", "sw", "--budget", 0, "--mix", "en:5"], "no mix"),
+        (["--runs", 2, "--targets", "sw", "--budget", 0, "--mix", "en:9"], "no mix"),
     ],
 )
 def test_options_that_do_not_fit_are_refused(cli, tmp_path, options, message):
@@ -61,3 +63,10 @@ def test_collect_takes_the_runs(cli, tmp_path, monkeypatch):
     assert "for en:5,sw:1|sw:6" in cli("collect", "any", "--runs", path, "--out", out).stderr
     path.write_text('{"add": {}}')
     assert "lists no runs" in cli("collect", "any", "--runs", path, "--out", out).stderr
+
+
+def test_a_task_without_amounts_is_refused(scores_with):
+    scores = scores_with().head(5)
+    both = pd.concat([scores.assign(task="a"), scores.assign(task="b", mix="en:0")])
+    with pytest.raises(InputError, match="amounts"):
+        next_runs(both, "sw", budget=100, task="b")

@@ -100,13 +100,13 @@ class Posterior:
         return self._quality.inverse(self._curve(sizes).scores.T)
 
     @one_thread()
-    def draws(self, sizes: Floats, count: int, *, seed: int = 0) -> Floats:
+    def draws(self, sizes: Floats, count: int) -> Floats:
         """What the expected scores may truly be, with `count` draws on a first axis."""
         matrix = self.data.matrix
         pooled = _pooled_targets(matrix, self.curves.runs)
         others = [key for key in matrix.targets[pooled] if key not in self.targets]
         whole = replace(self, targets=[*self.targets, *others])
-        model, rng = Linearised(whole._effects, whole._sample), np.random.default_rng(seed)
+        model, rng = Linearised(whole._effects, whole._sample), np.random.default_rng(0)
         deviations = model.deviations(np.arange(len(self.targets)), count, rng)
         curve = self._curve(sizes)
         return self.mean(sizes) + self._slope(curve) * (curve.jacobian() @ deviations).T
