@@ -174,11 +174,14 @@ def _search(optimiser: Optimiser, goal: Goal) -> tuple[Floats, Goal]:
         if not wanted.any():
             return purchase, goal
         assured = problem.assured(outlook.constraints.mix(purchase))
-        unmet = np.count_nonzero(problem.shortfall(assured)[goal.hard])
+        gaps = np.where(goal.hard, problem.shortfall(assured), 0)
+        unmet = np.count_nonzero(gaps)
         found.append((-np.count_nonzero(goal.hard) + unmet, -turn, purchase, goal))
         if turn and not unmet:
             break
         margins = np.nan_to_num(optimiser.expected[row] - assured) + turn * FLOOR_SLACK
+        # Where `predict` rises more slowly than the curves, plain steps would never close a gap.
+        margins += (2 ** max(turn - 1, 0) - 1) * np.nan_to_num(gaps, posinf=0)
         optimiser.margins = margins if turn < 2 else np.maximum(optimiser.margins, margins)
     return min(found, key=lambda each: each[:2])[2:]
 

@@ -64,7 +64,8 @@ def test_a_plan_improves_the_score_on_its_own_scale(accuracies, case):
     (target,) = plan.targets.itertuples()
     assert max(plan.add, key=plan.add.get) == "sw" and plan.floors_met
     assert plan.before == pytest.approx(case.of(0.31), abs=0.03 * width)
-    assert plan.after == pytest.approx(case.of(0.48), abs=0.01 * width)
+    assert plan.after == pytest.approx(case.of(0.495), abs=0.01 * width)
+    assert 0.9 <= target.probability < 0.93
     assert plan.gain == pytest.approx(abs(plan.after - plan.before), abs=0.02 * width)
     assert target.floor == pytest.approx(case.of(0.48))
     assert case.ends[0] <= target.after_lower < target.after < target.after_upper <= case.ends[1]
