@@ -81,7 +81,7 @@ def decide(outlook: Outlook, *, cheapest: bool) -> Decision:
     judge = _Judge(outlook, options)
     chosen = 1 if cheapest else _simplest(judge, options)
     purchase, best_interval = options[chosen], judge.interval(chosen, 0)
-    abstention = None if cheapest else _abstention(judge.gain(chosen, 0), best_interval)
+    abstention = None if cheapest else _abstention(problem, judge.gain(chosen, 0), best_interval)
     if abstention:
         met = _shortfall(outlook, purchase) == 0
         for_floors = replace(goal, hard=goal.hard & met, cheapest=True)
@@ -221,8 +221,11 @@ def _second_opinion(judge: _Judge, chosen: int, purchase: Floats) -> tuple[float
     return gain, interval + np.sort([gain - own, 0])
 
 
-def _abstention(gain: float, interval: Floats) -> Abstention | None:
+def _abstention(problem: Problem, gain: float, interval: Floats) -> Abstention | None:
     """Spend on a gain that is sure, even if below a run's noise, or large. Any data beats none."""
+    if not problem.metric.bounded:
+        typical = float(np.nanmedian(problem.matrix.scores)) or 1
+        gain, interval = gain / typical, interval / typical
     if np.isnan(gain) or interval[0] > LEAST_GAIN or gain >= POINT:
         return None
     return Abstention.NOT_WORTH_IT if interval[1] < POINT else Abstention.TOO_FEW_RUNS

@@ -72,7 +72,9 @@ def test_a_plan_improves_the_score_on_its_own_scale(accuracies, case):
     assert (plan.curve["lower"] <= plan.curve["upper"]).all()
     assert case.words in plan.summary and plan.higher_is_better == (case.best > case.worst)
     assert not perfpred.plan(trained, "sw", mix="en:1000", floors=case.of(0.9)).floors_met
-    assert 0.01 < perfpred.next_languages(trained, "yo,ta", k=1).before / width < 0.5
+    # A score with no bound can be several times worse in a small language.
+    most = 0.5 if np.isfinite(case.ends[1]) else 1
+    assert 0.01 < perfpred.next_languages(trained, "yo,ta", k=1).before / width < most
 
 
 @each_case

@@ -100,6 +100,12 @@ def test_scores_that_are_all_noise_buy_nothing(scores_with, runs, reason):
     assert found.add == {} and reason in found.summary
 
 
+def test_a_trifle_of_a_large_unbounded_score_would_not_pay(scores_with):
+    noise = scores_with(lambda scores: np.full_like(scores, 700), noise=10)
+    found = plan(noise.rename(columns={"score": "perplexity"}), "sw", budget=20, mix="sw:3000")
+    assert found.add == {} and "would not pay" in found.summary
+
+
 def test_a_target_with_no_score_gains_from_its_own_data(scores_with):
     trained = open_predictor(scores_with(), model="xlmr")
     assert "fi" in plan(trained, "fi", budget=500, mix="en:1000", pivots="en,fi").add
