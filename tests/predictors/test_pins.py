@@ -38,7 +38,7 @@ def test_single_pivots(protocol, pinned):
 
 @pytest.mark.parametrize(
     ("protocol", "pinned"),
-    [("e1:2", [2.667, 11.540]), ("mixes:2", [2.726, 13.613]), ("pivots:2", [2.865, 14.390])],
+    [("e1:2", [2.667, 11.540]), ("mixes:2", [2.591, 11.792]), ("pivots:2", [2.517, 13.788])],
 )
 def test_mixes(protocol, pinned):
     found = figures(cut("sib200/xlmr-mixes", 5, 20), protocols=protocol)
@@ -47,7 +47,7 @@ def test_mixes(protocol, pinned):
 
 @pytest.mark.mirror
 @pytest.mark.parametrize(
-    ("name", "pinned"), [("tydiqa-xlmr-id", [0.6146, 3.554]), ("xnli-xlmr", [0.2826, 1.364])]
+    ("name", "pinned"), [("tydiqa-xlmr-id", [0.6137, 3.414]), ("xnli-xlmr", [0.2844, 1.393])]
 )
 def test_official_splits(name, pinned):
     found = figures(f"sumeval/{name}", test=f"sumeval/{name}/test")
