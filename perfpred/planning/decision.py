@@ -12,8 +12,9 @@ from perfpred.planning.problem import Problem
 from perfpred.predictors.basis import outside_sizes
 from perfpred.scores.matrix import Floats
 
-PENALTY = 0.005
-"""The share of a simple strategy's gain that a pivot must add to enter a plan."""
+PENALTY, FEW_TARGETS = 0.015, 10
+"""The share of a simple strategy's gain that a pivot must add to enter a plan. Past this many
+targets it falls with their number, as each one's part of the gain does."""
 
 ALPHA, DRAWS = 0.05, 400
 """The accepted chance that a gain is called clear and is none, and the draws that judge it."""
@@ -71,7 +72,8 @@ def decide(outlook: Outlook, *, cheapest: bool) -> Decision:
     optimiser = Optimiser(outlook, starts)
     values = np.nan_to_num(problem.value(outlook.expected(starts)), nan=np.inf)
     stake = values[np.isfinite(values)].max(initial=-np.inf) - values.min()
-    goal = Goal(problem.floored, max(PENALTY * stake, NEGLIGIBLE / 10), cheapest)
+    share = PENALTY * min(1, FEW_TARGETS / np.count_nonzero(problem.weights))
+    goal = Goal(problem.floored, max(share * stake, NEGLIGIBLE / 10), cheapest)
     best, goal = _search(optimiser, goal)
 
     spent = float(constraints.cost(best))
