@@ -48,7 +48,7 @@ def test_a_new_environment_evaluates_trains_and_predicts(source, tmp_path):
     assert 0 < answer["lower"] < answer["predicted"] < answer["upper"] <= 1
     assert len(perfpred("rank", "sib200/llms")["ranking"]) > 1
     without_torch = subprocess.run(
-        [python.with_name("perfpred"), "collect", "any", "--pivots", "en", "--out", "collected.csv"],
+        [python.with_name("perfpred"), "collect", "any", "--pivots", "en", "--out", "new.csv"],
         cwd=tmp_path, capture_output=True, text=True,
     )  # fmt: skip
     assert without_torch.returncode == 2
