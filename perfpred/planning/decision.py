@@ -55,7 +55,6 @@ class Decision:
     best_interval: Floats
     noise: float
     abstention: Abstention | None
-    floors_met: bool
     reachable: Floats
     alternatives: dict[str, Floats]
     gains_over: Floats
@@ -119,8 +118,7 @@ def decide(outlook: Outlook, *, cheapest: bool) -> Decision:
         best_interval=best_interval,
         noise=float(judge.luck[:, chosen].std()),
         abstention=abstention,
-        floors_met=not shortfall.any(),
-        reachable=np.fmax.reduce(optimiser.expected) - optimiser.margins,
+        reachable=optimiser.highest,
         alternatives=alternatives,
         gains_over=gains_over,
         margins=gains_over - lowest,

@@ -45,7 +45,7 @@ def explain(
     bought = _purchases(decision, labels)
     targets = _targets(decision, prediction, mixes[1])
     missed = list(_missed_floors(problem, targets))
-    summary = _summary(decision, bought, before["score"], after["score"])
+    summary = _summary(decision, bought, before["score"], after["score"], floors_met=not missed)
     failed = [spell_mix(mix, labels) for mix in failed]
     return Plan(
         summary=" ".join([summary, *missed, *_close_strategies(decision), problem.direction]),
@@ -123,7 +123,9 @@ def _targets(decision: Decision, prediction: dict[str, np.ndarray], mix: str) ->
     return frame.assign(basis=prediction["basis"][1])
 
 
-def _summary(decision: Decision, bought: pd.DataFrame, before: float, after: float) -> str:
+def _summary(
+    decision: Decision, bought: pd.DataFrame, before: float, after: float, *, floors_met: bool
+) -> str:
     problem, constraints = decision.problem, decision.constraints
     subject, scale = SUBJECTS[problem.objective], problem.metric.scale
     if len(bought):
@@ -150,7 +152,7 @@ def _summary(decision: Decision, bought: pd.DataFrame, before: float, after: flo
         reason = f"it would not pay, as {span}"
     elif decision.abstention is Abstention.TOO_FEW_RUNS:
         reason = f"there are too few runs to tell whether it would pay, as {span}. {MORE_RUNS}"
-    elif decision.floors_met:
+    elif floors_met:
         reason = "the current mix reaches the floors"
     else:
         reason = "no data that can be bought brings the floors nearer"

@@ -63,6 +63,11 @@ class Optimiser:
         self.margins: Floats = np.zeros(len(self.problem.targets))
         self._add(self.constraints.zero, starts, self.constraints.lattice())
 
+    @property
+    def highest(self) -> Floats:
+        """Each target's best score so far, less its margin."""
+        return np.fmax.reduce(self.expected) - self.margins
+
     def shortfall(self, rows: int | slice = slice(None)) -> Floats:
         """How far these purchases leave each target from its floor."""
         return self.problem.shortfall(self.expected[rows] - self.margins)
@@ -112,7 +117,7 @@ class Optimiser:
         effects = self._effects(centre, self.budget)
         gains = [effects.change[:, target] for target in targets]
         self._line_search(centre, [self._solve(effects, gain, self.budget) for gain in gains])
-        return np.fmax.reduce(self.expected) - self.margins
+        return self.highest
 
     def _spent(self, purchase: Floats) -> float:
         """The money that sets the scale of a probe: the purchase's cost, or else the budget."""

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from perfpred.logistic import expit
 from perfpred.prior.covariates import FACTS, OF_MIX, OF_MODEL
 from perfpred.scores.matrix import Floats
 
@@ -61,7 +62,7 @@ def design(levels: Floats, facts: Floats, of_model: Floats, of_mix: Floats) -> F
 
 def evaluate(parameters: Floats, design: Floats) -> tuple[Floats, Floats]:
     """Each curve's height in each language, and how far up its logistic that is, from 0 to 1."""
-    rise = 0.5 + np.tanh(parameters[..., 2:] @ design.T / 2) / 2
+    rise = expit(parameters[..., 2:] @ design.T)
     floor, ceiling = parameters[..., :1], parameters[..., 1:2]
     return floor + (ceiling - floor) * rise, rise
 

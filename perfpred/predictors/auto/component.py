@@ -100,10 +100,15 @@ class Component(ABC):
     dense: ClassVar[bool] = False
     """Whether it needs runs that share many targets, so that it serves no sparse matrix."""
 
+    sized: ClassVar[bool] = False
+    """Whether it needs runs that differ in stated amounts of data."""
+
     @classmethod
     def serves(cls, kind: Kind, matrix: ScoreMatrix) -> bool:
         """Whether it estimates queries of this kind about this matrix."""
-        return kind in cls.kinds and not (cls.dense and matrix.sparse)
+        if kind not in cls.kinds or (cls.dense and matrix.sparse):
+            return False
+        return not cls.sized or matrix.sized
 
     @classmethod
     def fit(cls, data: TrainingData) -> Self:

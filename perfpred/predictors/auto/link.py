@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from perfpred.logistic import expit
 from perfpred.scores.matrix import Floats, ScoreMatrix
 
 MARGIN = 0.02
@@ -28,7 +29,7 @@ class Link:
         """Linked values as scores."""
         if not self.bounded:
             return np.maximum(np.exp(np.minimum(values, MOST_LOG)) - self.offset, 0)
-        return np.clip((0.5 + np.tanh(values / 2) / 2 - MARGIN) / (1 - 2 * MARGIN), 0, 1)
+        return np.clip((expit(values) - MARGIN) / (1 - 2 * MARGIN), 0, 1)
 
     def std(self, values: Floats, std: Floats | float) -> Floats:
         """Standard deviations of linked values, as they show in the scores."""

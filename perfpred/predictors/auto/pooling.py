@@ -14,6 +14,7 @@ import pandas as pd
 
 from perfpred.features import Profile
 from perfpred.features.similarity import same_script
+from perfpred.logistic import expit
 from perfpred.predictors.auto import typical
 from perfpred.predictors.auto.component import Block
 from perfpred.predictors.auto.data import GROUPS, TrainingData
@@ -50,7 +51,7 @@ def _support(data: TrainingData, prior: Prior, known: list[str], asked: list[str
     """For each asked language, how many known ones are like it in the way that fewest are."""
     ours, theirs = data.profile.describe(asked), data.profile.describe(known)
     above = prior.levels.at(asked)[:, :1] - prior.levels.at(known)[:, 0]
-    as_small = (0.5 + np.tanh((above + OFFSET) / WIDTH / 2) / 2).sum(axis=1)
+    as_small = expit((above + OFFSET) / WIDTH).sum(axis=1)
     if data.profile.lists_pretraining:
         less_read = ours[["data_size"]].to_numpy() >= theirs["data_size"].to_numpy()
         outside = (theirs["pretrained"] == 0).sum()

@@ -19,7 +19,7 @@ from perfpred.predictors.auto.components.transfer import Transfer
 from perfpred.predictors.auto.gaussian import noise_of, spaced, squared_distances
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
 from perfpred.predictors.auto.similarity import mean_similarity
-from perfpred.scores.matrix import Floats, ScoreMatrix, same_language
+from perfpred.scores.matrix import Floats, same_language
 from perfpred.scores.mixes import join_mix
 
 TUNING_RUNS, MOST_RUNS, VARIANCE_RUNS, CHUNK = 400, 1200, 150, 200
@@ -43,15 +43,12 @@ class MixResponse(Component):
 
     name = "mix response"
     kinds = (Kind.NEW_MIX, Kind.NEW_PIVOT)
+    sized = True
 
     theta: Floats
     warps: Floats
     alpha: Floats
     left_out: Floats
-
-    @classmethod
-    def serves(cls, kind: Kind, matrix: ScoreMatrix) -> bool:
-        return kind in cls.kinds and matrix.sized
 
     @classmethod
     @gaussian.one_thread()

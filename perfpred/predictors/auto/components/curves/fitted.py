@@ -40,15 +40,12 @@ class LearningCurves(Component):
 
     name = "learning curves"
     kinds = (Kind.NEW_MIX, Kind.NEW_PIVOT)
+    sized = True
 
     effects: Effects
     runs: Positions
     unit: float
     luck: float
-
-    @classmethod
-    def serves(cls, kind: Kind, matrix: ScoreMatrix) -> bool:
-        return kind in cls.kinds and matrix.sized
 
     @classmethod
     @one_thread()

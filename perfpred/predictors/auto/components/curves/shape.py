@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from perfpred.logistic import expit
 from perfpred.scores.matrix import Floats
 
 SCALARS = ("level", "closable", "task onset", "own onset")
@@ -40,7 +41,7 @@ class Curve:
         self._task_data = self._task_rates @ sizes.T + TINY
         self._own_data = self._language_rates @ self._powered.T + np.exp(own_onset) * own @ sizes.T
         self._learned = 1 / (1 + self._task_data**-TASK_POWER)
-        self._level, self._closable = _expit(level + pulls @ self._shares.T), _expit(closable)
+        self._level, self._closable = expit(level + pulls @ self._shares.T), expit(closable)
         self._closed = 1 - (1 + self._own_data) ** -OWN_POWER
 
     @cached_property
@@ -62,7 +63,3 @@ class Curve:
             (by_task / self._task_data)[..., None] * self._sizes * self._task_rates[:, None],
         ]
         return np.concatenate(columns, axis=-1)
-
-
-def _expit(values: Floats) -> Floats:
-    return 0.5 + np.tanh(values / 2) / 2
