@@ -16,7 +16,7 @@ test: $(INSTALLED)
 	.venv/bin/python -m pytest
 
 .venv/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "perfpred needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "perfpred needs Python 3.15 or later: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 
 $(INSTALLED): pyproject.toml $(wildcard constraints.txt) | .venv/bin/pip

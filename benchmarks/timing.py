@@ -46,7 +46,7 @@ class Row:
 
     name: str
     work: str
-    command: "str | Callable[[Bench], Cost]"
+    command: str | Callable[[Bench], Cost]
     baseline: str = "pandas"
     after: str = ""
     long: bool = False

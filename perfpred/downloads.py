@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+lazy import pooch
+
 from perfpred.errors import DownloadError
 
 GITHUB = "https://raw.githubusercontent.com"
@@ -25,8 +27,6 @@ class PublicFile:
 
         `PERFPRED_MIRROR` names a folder or base URL to take it from in place of GitHub.
         """
-        import pooch
-
         name = f"{self.repository}/{self.commit}/{self.path}"
         base = (os.environ.get("PERFPRED_MIRROR") or GITHUB).rstrip("/")
         remote = base.startswith(("http://", "https://"))
@@ -59,8 +59,6 @@ class PublicFile:
 
 def cache_folder() -> Path:
     """Where downloads and embeddings are kept."""
-    import pooch
-
     return Path(os.environ.get("PERFPRED_CACHE") or pooch.os_cache("perfpred"))
 
 

@@ -1,7 +1,5 @@
 """Write files and folders whole or not at all. A path that a user names goes through `outputs`."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -11,12 +9,11 @@ import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from perfpred.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,]*%?$)")
 
@@ -79,7 +76,7 @@ def _carry_over(old: Path, new: Path, replacing: Collection[Path]) -> None:
     else:
         try:  # A link costs no room, and a log that is being written stays whole.
             os.link(old, new, follow_symlinks=False)
-        except (OSError, NotImplementedError):
+        except OSError, NotImplementedError:
             shutil.copy2(old, new, follow_symlinks=False)
     _keep_access(old, new)
 

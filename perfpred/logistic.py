@@ -4,6 +4,6 @@ import numpy as np
 import numpy.typing as npt
 
 
-def expit(values: npt.NDArray[np.floating]) -> npt.NDArray[np.floating]:
+def expit(values: npt.NDArray[np.float64]) -> npt.NDArray[np.float64]:
     """1 / (1 + exp(-values)), in a form that cannot overflow."""
     return 0.5 + np.tanh(values / 2) / 2

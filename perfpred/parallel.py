@@ -5,22 +5,19 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
+lazy from joblib import Parallel, delayed, parallel_config
 
 from perfpred.errors import PerfpredError
 from perfpred.progress import track
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 CONNECT_SECONDS, WORKER_SECONDS = 5, 10
 
 _in_job = ContextVar("in_job", default=False)
 
 
-def run_all(work: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+def run_all[T, R](work: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
     """`work(item)` for each item, in order, on every core or on the surrounding `cluster`.
 
     Threads serve by default, since XGBoost and NumPy release the interpreter lock and threads
@@ -28,8 +25,6 @@ def run_all(work: Callable[[T], R], items: Sequence[T], description: str) -> lis
     """
     if _in_job.get():
         return [work(item) for item in items]
-    from joblib import Parallel, delayed
-
     with one_thread():
         jobs = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
         # Dask would keep a large argument on one worker only, and lose it with that worker.
@@ -37,7 +32,7 @@ def run_all(work: Callable[[T], R], items: Sequence[T], description: str) -> lis
         return list(track(results, description, total=len(items)))
 
 
-def track_outermost(items: Iterable[T], description: str, *, total: int) -> Iterable[T]:
+def track_outermost[T](items: Iterable[T], description: str, *, total: int) -> Iterable[T]:
     """`track`, except inside a job, where `run_all` already shows the progress."""
     return items if _in_job.get() else track(items, description, total=total)
 
@@ -51,8 +46,6 @@ def cluster(address: str | None) -> Iterator[None]:
     if not address:
         yield
         return
-    from joblib import parallel_config
-
     try:
         from distributed import Client
     except ImportError:
@@ -96,7 +89,7 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _job(work: Callable[[T], R], item: T) -> R:
+def _job[T, R](work: Callable[[T], R], item: T) -> R:
     token = _in_job.set(True)
     try:
         return work(item)

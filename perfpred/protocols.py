@@ -103,7 +103,7 @@ def _deal(count: int, folds: int, rng: np.random.Generator) -> list[Positions]:
 
 
 def _whole(groups: Positions, folds: int, rng: np.random.Generator) -> list[Fold]:
-    hands = _deal(groups.max() + 1, folds, rng)
+    hands = _deal(int(groups.max()) + 1, folds, rng)
     return [Fold(np.flatnonzero(np.isin(groups, hand))) for hand in hands]
 
 

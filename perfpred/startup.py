@@ -5,7 +5,7 @@ import gc
 from functools import cache
 
 ALLOCATIONS = 50_000
-"""Between two searches for reference cycles. Python's own figure is 700, or 2,000 from 3.13."""
+"""Between two searches for reference cycles. Python's own figure is 2,000."""
 
 
 @cache

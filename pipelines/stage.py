@@ -20,6 +20,7 @@ from perfpred.predictors.models import singled_out
 from perfpred.report.console import refusals, show_notes
 from perfpred.scores import ScoreTable, read_scores
 from pipelines.params import Params, Task, read_params
+lazy from perfpred.tracking.runs import open_run
 
 OUTPUTS = Path("outputs")
 DEFAULT = "default"
@@ -85,8 +86,6 @@ class Job:
 
     def run(self, name: str | None = None, **tags: str) -> AbstractContextManager[str]:
         """The stage's MLflow run."""
-        from perfpred.tracking.runs import open_run
-
         name = name or self.name
         return open_run(f"{self.stage} {name}", stage=self.stage, task=name, **tags)
 

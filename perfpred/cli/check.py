@@ -5,9 +5,16 @@ from dataclasses import asdict
 from typing import Any
 
 import click
+lazy import pandas as pd
 
 from perfpred.cli.output import json_option, print_json, print_table
 from perfpred.cli.reading import read_options
+lazy from perfpred.languages import Language
+lazy from perfpred.outputs import SCORES
+lazy from perfpred.scores import RUN, write_scores
+lazy from perfpred.scores.options import Options
+lazy from perfpred.scores.reading import read_quietly
+lazy from perfpred.scores.rows import counted
 
 log = logging.getLogger(__name__)
 
@@ -23,15 +30,6 @@ def command(
     scores: tuple[str, ...], out: str | None, reading: dict[str, Any], as_json: bool
 ) -> None:
     """Say how SCORES are read: layout, scale, languages, and what is left out."""
-    import pandas as pd
-
-    from perfpred.languages import Language
-    from perfpred.outputs import SCORES
-    from perfpred.scores import RUN, write_scores
-    from perfpred.scores.options import Options
-    from perfpred.scores.reading import read_quietly
-    from perfpred.scores.rows import counted
-
     if out:
         SCORES.check(out, *scores)
     table = read_quietly(scores, Options(**reading))

@@ -9,6 +9,8 @@ import click
 
 from perfpred.cli.output import json_option, print_json, print_table
 from perfpred.errors import InputError
+lazy from perfpred.collect import FineTuning, LinearHead, collect_scores, save_scores
+lazy from perfpred.collect.saving import check_outputs
 
 
 def _listed(text: str) -> list[str]:
@@ -92,9 +94,6 @@ def command(
     Trains ENCODER (a hub name or a folder) on each pivot or mix, and scores it on every target.
     Run the same command again to resume.
     """
-    from perfpred.collect import FineTuning, LinearHead, collect_scores, save_scores
-    from perfpred.collect.saving import check_outputs
-
     mix += _mixes_of(runs) if runs else ()
     if mix and mixes is not None:
         raise InputError("Give --mixes to design mixes or --mix to list them, not both.")

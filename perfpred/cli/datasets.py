@@ -3,14 +3,13 @@
 import click
 
 from perfpred.cli.output import json_option, print_json, print_table
+lazy from perfpred.scores import datasets
 
 
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
     """List the named score tables. Any of them can stand for SCORES."""
-    from perfpred.scores import datasets
-
     listing = datasets()
     if as_json:
         print_json({"datasets": listing})

@@ -8,6 +8,11 @@ from perfpred.cli.options import coverage_option, model_option, scores_argument,
 from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
 from perfpred.report.text import format_evaluation
+lazy from perfpred.evaluation import evaluate
+lazy from perfpred.files import write_csv
+lazy from perfpred.outputs import HELD_OUT
+lazy from perfpred.predictors import read_for
+lazy from perfpred.scores import read_scores
 
 
 @click.command("evaluate")
@@ -49,12 +54,6 @@ def command(
     **options: Any,
 ) -> None:
     """Measure predictors on held-out scores, beside the baseline."""
-    from perfpred.evaluation import evaluate
-    from perfpred.files import write_csv
-    from perfpred.outputs import HELD_OUT
-    from perfpred.predictors import read_for
-    from perfpred.scores import read_scores
-
     if out:
         HELD_OUT.check(out, *scores, test)
     table = read_for(scores, options["model"], **reading)

@@ -1,7 +1,7 @@
 """The `perfpred` command.
 
 Each subcommand is the `command` of the module with its name. Those modules import the library
-inside the function, which keeps `--help` instant.
+lazily, which keeps `--help` instant.
 """
 
 import importlib
@@ -14,6 +14,7 @@ import click
 from perfpred.report.console import refusals, show_notes
 from perfpred.startup import collect_garbage_rarely
 from perfpred.version import __version__
+lazy from perfpred.parallel import cluster
 
 COMMANDS = [
     "datasets",
@@ -65,6 +66,4 @@ def main(context: click.Context, quiet: bool, scheduler: str | None) -> None:
     collect_garbage_rarely()
     show_notes(quiet=quiet)
     if scheduler:
-        from perfpred.parallel import cluster
-
         context.with_resource(cluster(scheduler))

@@ -8,6 +8,9 @@ from perfpred.cli.options import model_option, predictor_argument, task_option
 from perfpred.cli.output import json_option
 from perfpred.cli.plan import caps_option, deliver, mix_option, out_option, weights_option
 from perfpred.cli.reading import read_options
+lazy from perfpred.outputs import ADVICE
+lazy from perfpred.planning import choose_next
+lazy from perfpred.predictors import open_predictor
 
 
 @click.command("next")
@@ -58,10 +61,6 @@ def command(
     **options: Any,
 ) -> None:
     """Choose the languages or tasks to evaluate next, or the mixes to train."""
-    from perfpred.outputs import ADVICE
-    from perfpred.planning import choose_next
-    from perfpred.predictors import open_predictor
-
     if out:
         ADVICE.check(out, *sources)
     trained = open_predictor(sources, model=options["model"], **reading)

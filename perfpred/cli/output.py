@@ -1,16 +1,12 @@
 """Print results as readable tables or as JSON."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import pandas as pd
 
 from perfpred.report.text import format_table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 

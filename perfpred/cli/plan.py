@@ -1,8 +1,6 @@
 """`perfpred plan`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,9 +8,10 @@ from perfpred.cli.options import coverage_option, model_option, predictor_argume
 from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
 from perfpred.report.text import format_advice
-
-if TYPE_CHECKING:
-    from perfpred.planning import Result
+lazy from perfpred.files import write_json
+lazy from perfpred.outputs import ADVICE
+lazy from perfpred.planning import Result, plan
+lazy from perfpred.predictors import open_predictor
 
 weights_option = click.option(
     "--weights", metavar="sw:2,te:0.5", help="How much each target counts.  [default: 1]"
@@ -58,10 +57,6 @@ def command(
     **options: Any,
 ) -> None:
     """Say which data to buy for a budget, or rank single pivots."""
-    from perfpred.outputs import ADVICE
-    from perfpred.planning import plan
-    from perfpred.predictors import open_predictor
-
     if out:
         ADVICE.check(out, *sources)
     trained = open_predictor(sources, model=options["model"], **reading)
@@ -70,9 +65,6 @@ def command(
 
 def deliver(advice: Result, out: str | None, *, as_json: bool) -> None:
     """Print advice as text or as JSON, and write it to `out`."""
-    from perfpred.files import write_json
-    from perfpred.outputs import ADVICE
-
     if out:
         with ADVICE.write(out) as scratch:
             write_json(scratch, advice.to_dict())

@@ -8,6 +8,9 @@ from perfpred.cli.options import coverage_option, model_option, predictor_argume
 from perfpred.cli.output import json_option, print_json, print_table
 from perfpred.cli.reading import read_options
 from perfpred.report.text import direction, format_predictions, format_threshold
+lazy from perfpred.files import write_csv
+lazy from perfpred.outputs import PREDICTIONS
+lazy from perfpred.predictors import open_predictor
 
 
 @click.command("predict")
@@ -36,10 +39,6 @@ def command(
     **run: str | None,
 ) -> None:
     """Predict scores, with intervals, from other scores or from a saved predictor."""
-    from perfpred.files import write_csv
-    from perfpred.outputs import PREDICTIONS
-    from perfpred.predictors import open_predictor
-
     if bool(targets) == bool(queries):
         raise click.UsageError("Give either --targets or --queries.")
     if queries and (explain or run["mix"]):

@@ -4,8 +4,11 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy import pandas as pd
 
 from perfpred.cli.output import json_option, print_json, print_table
+lazy from perfpred.collect.profiles import build_profile
+lazy from perfpred.outputs import PROFILE
 
 
 @click.command()
@@ -25,11 +28,6 @@ def command(out: Path, languages: str, name: str | None, as_json: bool, **parts:
     Give any of its pre-training sizes, tokenizer and encoder; the generic profile stands in for
     the rest. Prints how many languages each feature covers.
     """
-    import pandas as pd
-
-    from perfpred.collect.profiles import build_profile
-    from perfpred.outputs import PROFILE
-
     PROFILE.check(out)
     listed = [language.strip() for language in languages.split(",") if language.strip()]
     profile = build_profile(name or out.resolve().name, languages=listed or None, **parts)

@@ -1,19 +1,18 @@
 """`perfpred rank`."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from perfpred.cli.options import seed_option
 from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
-
-if TYPE_CHECKING:
-    from perfpred.ranking import Ranking
+lazy from perfpred.outputs import RANKING
+lazy from perfpred.ranking import DEFAULT_SCORES, Ranking, rank
+lazy from perfpred.report.rank_plots import check_plots, save_plots
+lazy from perfpred.scores import read_scores
 
 
 def _groups(_ctx: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict:
@@ -103,15 +102,9 @@ def command(
 
     SCORES are harness results, tables, folders or catalogue names; by default, sib200/llms.
     """
-    from perfpred.outputs import RANKING
-    from perfpred.ranking import DEFAULT_SCORES, rank
-    from perfpred.scores import read_scores
-
     for path in out:
         RANKING.check(path, *scores)
     if plots:
-        from perfpred.report.rank_plots import check_plots, save_plots
-
         check_plots(Path(plots))
     options["normalise"] |= bool(options["choices"])
     ranking = rank(read_scores(list(scores) or DEFAULT_SCORES, **reading), **options)

@@ -6,6 +6,9 @@ import click
 
 from perfpred.cli.options import coverage_option, model_option, scores_argument, seed_option
 from perfpred.cli.reading import read_options
+lazy from perfpred.outputs import REPORT
+lazy from perfpred.predictors import read_for
+lazy from perfpred.report import write_report
 
 
 @click.command("report")
@@ -33,10 +36,6 @@ def command(
     **options: Any,
 ) -> None:
     """Write one page on what is measured, what is predicted, and how far to trust it."""
-    from perfpred.outputs import REPORT
-    from perfpred.predictors import read_for
-    from perfpred.report import write_report
-
     REPORT.check(out, *scores)
     write_report(
         read_for(scores, options["model"], **reading), out, targets=",".join(targets), **options

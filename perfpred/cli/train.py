@@ -7,6 +7,9 @@ import click
 from perfpred.cli.options import model_option, scores_argument, seed_option
 from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
+lazy from perfpred.outputs import PREDICTOR
+lazy from perfpred.predictors import read_for, train
+lazy from perfpred.scores.rows import counted
 
 
 @click.command("train")
@@ -26,10 +29,6 @@ def command(
     scores: tuple[str, ...], out: str, reading: dict[str, Any], as_json: bool, **options: Any
 ) -> None:
     """Fit a predictor to all the scores, and save it."""
-    from perfpred.outputs import PREDICTOR
-    from perfpred.predictors import read_for, train
-    from perfpred.scores.rows import counted
-
     PREDICTOR.check(out)
     trained = train(read_for(scores, options["model"], **reading), **options)
     trained.save(out)

@@ -8,6 +8,9 @@ from perfpred.cli.options import model_option, scores_argument, seed_option
 from perfpred.cli.output import json_option, print_json
 from perfpred.cli.reading import read_options
 from perfpred.report.text import format_tuning
+lazy from perfpred.evaluation.tuning import tune
+lazy from perfpred.predictors import read_for
+lazy from perfpred.scores import read_scores
 
 
 @click.command("tune")
@@ -37,10 +40,6 @@ def command(
     **search: Any,
 ) -> None:
     """Search for better settings than the paper's, and measure the gain on held-out scores."""
-    from perfpred.evaluation.tuning import tune
-    from perfpred.predictors import read_for
-    from perfpred.scores import read_scores
-
     tuning = tune(
         read_for(scores, model, **reading),
         model=model,

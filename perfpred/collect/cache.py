@@ -21,7 +21,7 @@ def load(shelf: str, key: str, rows: np.ndarray | None = None) -> np.ndarray | N
     """The array stored under `key`, or just these rows of it; None if absent or cut short."""
     try:
         mapped = np.asarray(np.load(_path(shelf, key), mmap_mode="r", allow_pickle=False))
-    except (FileNotFoundError, EOFError, ValueError):
+    except FileNotFoundError, EOFError, ValueError:
         return None
     return mapped.copy() if rows is None else mapped[rows]
 

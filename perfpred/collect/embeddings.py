@@ -1,17 +1,12 @@
 """The vectors of a split, kept on disk so that memory does not grow with the languages."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from perfpred.collect.cache import cached, digest
 from perfpred.collect.windows import Tokens, vector_counts
-
-if TYPE_CHECKING:
-    from perfpred.collect.encoder import Encoder
+lazy from perfpred.collect.encoder import Encoder
 
 BLOCK = 1024
 """Sentences in one cache file, and so the most that a kill can cost."""

@@ -1,25 +1,22 @@
 """The paper's way to train: fine-tune every weight of the encoder."""
 
-from __future__ import annotations
-
 import copy
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
+lazy from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
+lazy import torch
+lazy from transformers import get_linear_schedule_with_warmup
 
 from perfpred.collect.head import Classifier
 from perfpred.collect.windows import vector_counts
 from perfpred.errors import InputError, PerfpredError
 from perfpred.progress import track
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
-
-    from perfpred.collect.corpus import Corpus, Part, Run
-    from perfpred.collect.encoder import Encoder
-    from perfpred.collect.windows import Tokens
+lazy from perfpred.collect.corpus import Corpus, Part, Run
+lazy from perfpred.collect.encoder import Encoder
+lazy from perfpred.collect.windows import Tokens
 
 WARMUP = 0.1
 
@@ -59,9 +56,6 @@ class FineTuning:
     def _fit(
         self, pretrained: Encoder, tokens: Tokens, labels: np.ndarray, seed: int
     ) -> Callable[[Tokens], np.ndarray]:
-        import torch
-        from transformers import get_linear_schedule_with_warmup
-
         encoder = copy.copy(pretrained)
         encoder.model = copy.deepcopy(pretrained.model).train()
         classes, codes = np.unique(labels, return_inverse=True)

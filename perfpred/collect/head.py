@@ -1,24 +1,21 @@
 """The fast way to train: a linear head on the frozen encoder's vectors."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
+lazy from sklearn.linear_model import LogisticRegression
 
 from perfpred.collect.cache import cached
 from perfpred.collect.embeddings import Embeddings
 from perfpred.errors import InputError
 from perfpred.progress import track
-
-if TYPE_CHECKING:
-    from perfpred.collect.corpus import Corpus, Part, Run
-    from perfpred.collect.encoder import Encoder
-    from perfpred.collect.kinds import Kind
-    from perfpred.collect.windows import Tokens
+lazy from perfpred.collect.corpus import Corpus, Part, Run
+lazy from perfpred.collect.encoder import Encoder
+lazy from perfpred.collect.kinds import Kind
+lazy from perfpred.collect.windows import Tokens
 
 HEADS_AT_ONCE = 32
 """How many heads share one reading of each target's vectors."""
@@ -82,8 +79,6 @@ class LinearHead:
 
     def fit(self, vectors: np.ndarray, labels: np.ndarray, kind: Kind) -> np.ndarray:
         """The weights of a `Classifier`."""
-        from sklearn.linear_model import LogisticRegression
-
         zeros = np.zeros((1, vectors.shape[1] + 1), vectors.dtype)
         if (labels == labels[0]).all():
             return zeros

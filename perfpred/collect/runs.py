@@ -1,12 +1,9 @@
 """Train on each pivot or mix, and score on every target."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,10 +18,8 @@ from perfpred.errors import InputError
 from perfpred.progress import track
 from perfpred.scores.mixes import Amounts, join_mix, written_amounts
 from perfpred.version import __version__
-
-if TYPE_CHECKING:
-    from perfpred.collect.encoder import Encoder
-    from perfpred.collect.windows import Tokens
+lazy from perfpred.collect.encoder import Encoder
+lazy from perfpred.collect.windows import Tokens
 
 log = logging.getLogger(__name__)
 
@@ -70,8 +65,6 @@ def collect_scores(
     says. Its `attrs["record"]` says how it was made. Embeddings and finished runs are cached,
     so a second call resumes the first.
     """
-    from perfpred.collect.encoder import Encoder
-
     method = method or LinearHead()
     source = open_task(task)
     if isinstance(method, LinearHead) and method.centre is None:

@@ -1,13 +1,10 @@
 """What an encoder's vectors say about each language, before any score is measured."""
 
-from __future__ import annotations
-
 import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,9 +19,7 @@ from perfpred.errors import InputError
 from perfpred.files import new_file
 from perfpred.languages import resolve
 from perfpred.progress import track
-
-if TYPE_CHECKING:
-    from perfpred.collect.encoder import Encoder
+lazy from perfpred.collect.encoder import Encoder
 
 FORMAT = 1
 PROBE_PIVOTS = ("eng_Latn", "rus_Cyrl", "arb_Arab", "hin_Deva", "zho_Hans")
@@ -85,8 +80,6 @@ def measure_signals(
     `texts` is a folder of parallel text to use instead: a `LANGUAGE.txt` file each, English among
     them, with the same sentence on the same line.
     """
-    from perfpred.collect.encoder import Encoder
-
     if texts is not None and languages is not None:
         raise InputError("Give a folder of texts or SIB-200 languages, not both.")
     sentences = _dev_sentences(languages) if texts is None else read_parallel(Path(texts))

@@ -14,6 +14,7 @@ from perfpred.predictors import ProfileSource, choose_profile, read_for
 from perfpred.predictors.tuned import Search, Trial
 from perfpred.predictors.tuned.difference import Difference, difference
 from perfpred.scores import Source, read_scores
+lazy from perfpred.predictors.tuned.study import run_study
 
 logger = logging.getLogger(__name__)
 
@@ -68,8 +69,6 @@ def tune(
     thread, once for each trial of the main study, including those that were already finished.
     `scores`, `model` and `seed` are as in `evaluate`.
     """
-    from perfpred.predictors.tuned.study import run_study
-
     search = Search.of(search)
     search = Search.of(dict(search, storage=search.storage or "cache"))
     table = read_for(scores, model).with_languages()

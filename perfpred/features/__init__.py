@@ -3,7 +3,6 @@
 Every function takes sequences of language keys, and gives NaN for what is not known.
 """
 
-from perfpred.exports import lazy
 from perfpred.features.builtin import (
     builtin_name,
     describes,
@@ -21,9 +20,11 @@ from perfpred.features.facts import (
     typology_vectors,
 )
 from perfpred.features.profile import Profile
+lazy from perfpred.collect.profiles import build_profile
 
 __all__ = [
     "Profile",
+    "build_profile",
     "builtin_name",
     "describes",
     "family_similarity",
@@ -37,6 +38,3 @@ __all__ = [
     "syntax_distance",
     "typology_vectors",
 ]
-
-# Public here as well, though building a profile measures, and so lives in `collect`.
-__getattr__ = lazy(__name__, {"build_profile": "collect.profiles"})

@@ -1,7 +1,5 @@
 """Numbers labelled by language, and their form inside a NumPy archive."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property

@@ -1,7 +1,5 @@
 """What is known about one model in each language, and the folder that stores it."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import zipfile

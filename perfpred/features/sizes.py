@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from perfpred.scores.values import amount, tidy
 
 log = logging.getLogger(__name__)
 
-Sizes: TypeAlias = str | Path | Mapping[str, float] | pd.Series
+type Sizes = str | Path | Mapping[str, float] | pd.Series
 
 _FORM = "Give one table with a column of languages and one of sizes, such as language,bytes."
 _SIZE_HEADER = re.compile(r"size|amount|bytes|tokens|words|\b[kmgt]i?b\b", re.IGNORECASE)

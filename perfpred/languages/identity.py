@@ -37,7 +37,7 @@ class Language:
         return re.sub(r" \(.*\)", "", english_name(self.code))
 
     @classmethod
-    def from_key(cls, key: str) -> "Language":
+    def from_key(cls, key: str) -> Language:
         """The inverse of `key`."""
         return cls(*key.split("_", 2))
 

@@ -6,6 +6,8 @@ from functools import cache
 from typing import Any
 
 import iso639
+lazy from language_data.names import get_trie_value, load_trie, normalize_name
+lazy from language_data.util import data_filename
 
 from perfpred.downloads import PublicFile
 
@@ -22,8 +24,6 @@ def named(kind: str, name: str) -> str | None:
 
     `langcodes.find` also accepts any text that starts with a name, such as a model's.
     """
-    from language_data.names import get_trie_value, normalize_name
-
     trie, lookup = _cldr_names(kind), normalize_name(name)
     if lookup in trie:
         return get_trie_value(trie, lookup)
@@ -51,9 +51,6 @@ def glottocodes() -> dict[str, str]:
 
 @cache
 def _cldr_names(kind: str) -> Any:
-    from language_data.names import load_trie
-    from language_data.util import data_filename
-
     return load_trie(data_filename(f"trie/en/name_to_{kind}.marisa"))
 
 

@@ -131,7 +131,7 @@ def _summary(
     if len(bought):
         shared = bought["name"].duplicated(keep=False)
         names = bought["name"].mask(shared, bought["name"] + " (" + bought["pivot"] + ")")
-        amounts = listed(map("{:,} in {}".format, bought["add"], names), NAMED)
+        amounts = listed(map("{:,} in {}".format, bought["add"], names, strict=True), NAMED)
         lower, upper = decision.interval * scale
         outcome = (
             f"to be {after:.4g}"

@@ -8,6 +8,7 @@ chosen, so the programme's simplifications can cost a little gain but never brea
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.optimize import linprog
 
 from perfpred.planning.outlook import Outlook
 from perfpred.scores.matrix import Floats, Mask, Positions
@@ -184,8 +185,6 @@ class Optimiser:
         least: float = 0,
     ) -> Floats:
         """The amounts with the most gain, as a blend of each pivot's probed amounts."""
-        from scipy.optimize import linprog
-
         constraints, probes = self.constraints, len(gain)
         rows = [np.pad([effects.spending, effects.amount], [(0, 0), (0, len(bounds))])]
         limits = [budget, constraints.max_total]

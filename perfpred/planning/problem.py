@@ -46,7 +46,7 @@ class Problem:
         rows = (frame["model"] == self.model) & (frame["task"] == self.task)
         return ScoreMatrix(self.trained.table.take(rows.to_numpy()), "mix")
 
-    def without_failed_runs(self) -> tuple["Problem", list[str]]:
+    def without_failed_runs(self) -> tuple[Problem, list[str]]:
         """The problem with a predictor that never saw the runs that failed, and their mixes."""
         failed = list(self.matrix.runs[failed_runs(self.matrix)])
         if not failed:

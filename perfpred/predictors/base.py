@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,8 @@ from perfpred.predictors.prediction import Prediction
 from perfpred.protocols import Fold
 from perfpred.scores import Metric, ScoreTable
 from perfpred.scores.matrix import Floats, Mask, Positions, ScoreMatrices, ScoreMatrix
-
-if TYPE_CHECKING:
-    from perfpred.predictors.auto.components.curves import Posterior
+lazy from perfpred.predictors.auto import Auto
+lazy from perfpred.predictors.auto.components.curves import Posterior
 
 State = dict[str, Any]
 """What a predictor stores: nested dicts and dataclasses of arrays, JSON values and boosters."""
@@ -183,11 +182,11 @@ class Predictor(ABC):
         """That of the errors in these languages' levels or, with `new_model`, of a new run."""
         return self._auto().covariance(runs, keys, new_model=new_model)
 
-    def curves(self, runs: pd.DataFrame, targets: list[str], pivots: list[str]) -> "Posterior":
+    def curves(self, runs: pd.DataFrame, targets: list[str], pivots: list[str]) -> Posterior:
         """The learning curves of these targets in data of these pivots."""
         return self._auto().curves(runs, targets, pivots)
 
-    def refit(self, table: ScoreTable) -> "Predictor":
+    def refit(self, table: ScoreTable) -> Predictor:
         """A predictor like this one for other scores, which learns each kind when it is asked."""
         return self._clone().fit(table, table.frame.head(0))
 
@@ -217,7 +216,7 @@ class Predictor(ABC):
         """Learn what is particular to one kind of query."""
         self.calibration(matrix, kind)
 
-    def _clone(self) -> "Predictor":
+    def _clone(self) -> Predictor:
         """An unfitted predictor whose held-out errors stand for this one's."""
         return type(self)(self.profile, seed=self.seed, **self.params)
 
@@ -252,9 +251,7 @@ class Predictor(ABC):
         lone = matrix.run_column == "mix" or len(matrix.runs) == 1
         return self.profile_of(matrix.table.frame["model"].iloc[0]) if lone else self.profile
 
-    def _auto(self) -> "Predictor":
-        from perfpred.predictors.auto import Auto
-
+    def _auto(self) -> Predictor:
         if self._explainer is None:
             self._explainer = Auto(self.profile).fit(self.table, self.table.frame.head(0))
         return self._explainer
@@ -266,7 +263,7 @@ class Predictor(ABC):
                 continue
             kinds = kinds_of(matrix, cells.iloc[rows], self._profile(matrix))
             for kind in np.unique(kinds):
-                yield matrix, Kind(kind), rows[kinds == kind]
+                yield matrix, Kind(int(kind)), rows[kinds == kind]
 
     def _answer(
         self,

@@ -70,7 +70,7 @@ class Kind(IntEnum):
         return self.unseen or self is Kind.FEW_SCORES
 
     @property
-    def held_out(self) -> "Kind":
+    def held_out(self) -> Kind:
         """The kind whose errors serve: a rerun is no further off than a missing cell."""
         return Kind.MISSING_CELL if self is Kind.MEASURED else self
 

@@ -7,6 +7,7 @@ margin is nearer the number of languages or runs than the number of cells.
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy import special
 
 from perfpred.predictors.prediction import COVERAGES, Prediction
 from perfpred.scores.matrix import Floats, Positions
@@ -23,10 +24,8 @@ class Calibration:
     cases: int
 
     @classmethod
-    def of(cls, errors: Floats, groups: Positions) -> "Calibration":
+    def of(cls, errors: Floats, groups: Positions) -> Calibration:
         """Calibrate on standardised held-out errors; each group is one case, of equal weight."""
-        from scipy import special
-
         _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         if len(sizes) < FEWEST:
             return UNKNOWN
@@ -41,7 +40,7 @@ class Calibration:
         return cls.symmetric(widths, len(sizes))
 
     @classmethod
-    def symmetric(cls, widths: Floats | float, cases: int) -> "Calibration":
+    def symmetric(cls, widths: Floats | float, cases: int) -> Calibration:
         """From the half-width at each of `COVERAGES`; infinite where nothing is known."""
         above = np.maximum.accumulate(np.broadcast_to(widths, len(COVERAGES))[1:])
         return cls(np.r_[-above[::-1], 0, above], cases)

@@ -5,6 +5,7 @@ from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
+lazy import xgboost
 
 from perfpred.errors import unknown
 from perfpred.features import Profile
@@ -86,8 +87,6 @@ class Paper(Predictor):
         }
 
     def _train(self, rows: pd.DataFrame) -> State:
-        import xgboost  # It takes a second, which reading `DEFAULTS` should not.
-
         features = self._features(rows)
         low = np.fmin.reduce(features)
         span = np.fmax.reduce(features) - low

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import xgboost
 
 from perfpred.errors import InputError
 from perfpred.features import load_profile
@@ -158,8 +159,6 @@ def _unpack(value: Any, arrays: Mapping[str, Any], boosters: Path) -> Any:
     if "$array" in value:
         return arrays[value["$array"]]
     if "$booster" in value:
-        import xgboost
-
         raw = (boosters / f"{int(value['$booster'])}.ubj").read_bytes()
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(raw))
     return {key: _unpack(item, arrays, boosters) for key, item in value.items()}

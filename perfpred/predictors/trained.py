@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -125,7 +125,7 @@ class TrainedPredictor:
         save_predictor(self.predictor, folder)
 
 
-PredictorSource: TypeAlias = TrainedPredictor | Source
+type PredictorSource = TrainedPredictor | Source
 """A predictor, the folder of a saved one, or scores."""
 
 

@@ -41,7 +41,7 @@ class LibraryTable:
     scores: Floats
 
     @classmethod
-    def split(cls, library: pd.DataFrame) -> list["LibraryTable"]:
+    def split(cls, library: pd.DataFrame) -> list[LibraryTable]:
         """The tables of what `read_library` gives."""
         tables = []
         for _, rows in library.groupby(["source", "table"]):

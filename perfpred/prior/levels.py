@@ -11,6 +11,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
+lazy from scipy.linalg import solve
+lazy from scipy.stats import rankdata
 
 from perfpred.features.similarity import language_similarities
 from perfpred.prior.covariates import FACTS, OfLanguages, facts, remembered
@@ -97,9 +99,6 @@ class Levels:
 
 def fit_levels(keys: tuple[str, ...], benchmarks: Sequence[Benchmark]) -> tuple[Floats, Floats]:
     """Each language's level, and the dual weights that give it."""
-    from scipy.linalg import solve
-    from scipy.stats import rankdata
-
     kernel, start = _library_kernels(keys)[0], _start(facts(keys))
     levels, anchors = start, facts(keys)[:, 0] > ANCHOR_WEB
     for _ in range(ROUNDS):

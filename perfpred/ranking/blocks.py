@@ -45,7 +45,7 @@ class BlockDesign:
     signs: Array
 
     @classmethod
-    def from_cells(cls, cells: pd.DataFrame, metrics: Mapping[str, Metric]) -> "BlockDesign":
+    def from_cells(cls, cells: pd.DataFrame, metrics: Mapping[str, Metric]) -> BlockDesign:
         """Lay out the cells, with observations and models sorted."""
         wide = cells.pivot(index=OBSERVATION, columns="model", values=["score", "spread", "order"])
         observations = wide.index.to_frame(index=False)
@@ -63,13 +63,13 @@ class BlockDesign:
     def __len__(self) -> int:
         return len(self.observations)
 
-    def take(self, rows: npt.ArrayLike) -> "BlockDesign":
+    def take(self, rows: npt.ArrayLike) -> BlockDesign:
         """The design of the observations under a mask."""
         rows = np.asarray(rows)
         arrays = (array[rows] for array in (self.scores, self.spread, self.order, self.signs))
         return BlockDesign(self.observations[rows].reset_index(drop=True), self.models, *arrays)
 
-    def shared(self) -> "BlockDesign":
+    def shared(self) -> BlockDesign:
         """The observations in which every model has a score."""
         return self.take(~np.isnan(self.scores).any(axis=1))
 

@@ -15,6 +15,7 @@ from perfpred.errors import InputError, unknown
 from perfpred.languages import NO_LANGUAGE
 from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.rows import listed
+lazy from perfpred.predictors import train
 
 log = logging.getLogger(__name__)
 
@@ -68,8 +69,6 @@ def fill_in(cells: pd.DataFrame, table: ScoreTable, *, seed: int) -> pd.DataFram
     gaps = gaps[gaps["target"] != NO_LANGUAGE]
     if gaps.empty:
         return cells
-    from perfpred.predictors import train
-
     gaps = gaps.reset_index(drop=True)
     answers = train(table, seed=seed, queries=gaps).predict_cells(gaps)
     if not np.isfinite(answers["spread"]).all():

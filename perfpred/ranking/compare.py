@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import Literal, TypeVar, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,6 @@ from perfpred.scores.rows import counted, listed
 DEFAULT_SCORES = "sib200/llms"
 
 Checkpoints = Literal["apart", "together"]
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -193,7 +192,7 @@ def _normalised(
     return (stored - chance) / (1 - chance)
 
 
-def _per_task(by_pattern: Mapping[str, T], table: ScoreTable) -> dict[str, T]:
+def _per_task[T](by_pattern: Mapping[str, T], table: ScoreTable) -> dict[str, T]:
     """Each task's value under the first pattern that it matches."""
     values: dict[str, T] = {}
     for pattern, value in by_pattern.items():

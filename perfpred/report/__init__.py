@@ -3,17 +3,8 @@
 The exports are imported on first use, so that printing text does not wait for Matplotlib.
 """
 
-from typing import TYPE_CHECKING
-
-from perfpred.exports import lazy
-
-if TYPE_CHECKING:
-    from perfpred.report.findings import Findings
-    from perfpred.report.gallery import pictures
-    from perfpred.report.page import write_report
+lazy from perfpred.report.findings import Findings
+lazy from perfpred.report.gallery import pictures
+lazy from perfpred.report.page import write_report
 
 __all__ = ["Findings", "pictures", "write_report"]
-__getattr__ = lazy(
-    __name__,
-    {"Findings": "report.findings", "pictures": "report.gallery", "write_report": "report.page"},
-)

@@ -1,17 +1,16 @@
 """Results as text for a terminal, the same from a command and from a stage."""
 
-from __future__ import annotations
-
 import shlex
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
+lazy from tabulate import tabulate
 
-    from perfpred.evaluation import Evaluation
-    from perfpred.evaluation.tuning import Tuning
-    from perfpred.planning import Result
-    from perfpred.scores import ScoreTable
+lazy from perfpred.evaluation import Evaluation
+lazy from perfpred.evaluation.tuning import Tuning
+lazy from perfpred.planning import NextCells, NextRuns, PivotRanking, Plan, Result
+lazy from perfpred.predictors.tuned.search import PAPER
+lazy from perfpred.scores import ScoreTable
+lazy from perfpred.scores.rows import listed
 
 SUMMARY = ["protocol", "predictor", "cells", "mae", "baseline_mae", "rmse", "coverage", "width"]
 RELATIVE = ["protocol", "predictor", "case1", "case1_baseline", "case2", "case2_baseline"]
@@ -21,8 +20,6 @@ SHOWN = 10
 
 def format_table(frame: pd.DataFrame, *, digits: int = 4) -> str:
     """A frame without its index, with blanks for missing values."""
-    from tabulate import tabulate
-
     text = [i for i, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"]
     rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     numbers = text if rows else True
@@ -47,10 +44,6 @@ def format_evaluation(evaluation: Evaluation, *, details: bool = False) -> str:
 
 def format_tuning(tuning: Tuning) -> str:
     """The settings to use, then the held-out errors and what they show."""
-    import pandas as pd
-
-    from perfpred.predictors.tuned.search import PAPER
-
     table, history, gap = tuning.evaluation.table, tuning.history, tuning.difference
     pruned = (history["state"] == "pruned").sum()
     choice = (
@@ -99,8 +92,6 @@ def format_threshold(threshold: float, table: ScoreTable) -> str:
 
 def direction(table: ScoreTable) -> str:
     """Which way is better, in words; task by task where they differ."""
-    from perfpred.scores.rows import listed
-
     tasks: dict[str, list[str]] = {}
     for task, metric in table.metrics.items():
         tasks.setdefault(metric.direction, []).append(task)
@@ -111,8 +102,6 @@ def direction(table: ScoreTable) -> str:
 
 def format_advice(advice: Result) -> str:
     """The summary and notes of a plan or a choice of evaluations, above its tables."""
-    from perfpred.planning import NextCells, NextRuns, PivotRanking, Plan
-
     if isinstance(advice, Plan):
         others = advice.alternatives.drop(columns="mix")
         tables = {

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from itertools import combinations
-from typing import TypeVar
 
 import pandas as pd
 
@@ -17,13 +16,11 @@ from perfpred.scores import limits
 from perfpred.scores.mixes import Amounts, written_amounts
 from perfpred.scores.rows import place, refuse
 
-T = TypeVar("T")
-
 # Codes of countries that are more often a slip for their language than the code of a small one.
 _COUNTRIES = {"ch": "zh", "kr": "ko", "se": "sv"}
 
 
-def convert(rows: pd.DataFrame, column: str, read: Callable[[str], T]) -> dict[str, T]:
+def convert[T](rows: pd.DataFrame, column: str, read: Callable[[str], T]) -> dict[str, T]:
     """What `read` makes of each distinct value of a column; its errors get the value's row."""
     results = {}
     for value in rows[column].unique().tolist():

@@ -14,7 +14,7 @@ from perfpred.errors import InputError
 from perfpred.scores.mixes import split_mix
 from perfpred.scores.table import Metric, ScoreTable
 
-Floats = npt.NDArray[np.floating]
+Floats = npt.NDArray[np.float64]
 Positions = npt.NDArray[np.intp]
 Mask = npt.NDArray[np.bool_]
 
@@ -33,7 +33,7 @@ class ScoreMatrix:
 
     table: ScoreTable
     run_column: str
-    tasks: "Tasks | None" = field(default=None, repr=False)
+    tasks: Tasks | None = field(default=None, repr=False)
 
     @cached_property
     def task(self) -> str:
@@ -41,7 +41,7 @@ class ScoreMatrix:
         return self.table.frame["task"].iloc[0]
 
     @cached_property
-    def others(self) -> list["ScoreMatrix"]:
+    def others(self) -> list[ScoreMatrix]:
         """The matrices of the other `tasks`."""
         return [m for m in self.tasks.matrices if m.task != self.task] if self.tasks else []
 
@@ -138,7 +138,7 @@ class ScoreMatrix:
             [not having.get(k, set()) <= {self.task} for k in without_variety(keys)], bool
         )
 
-    def take(self, rows: Positions | Mask) -> "ScoreMatrix":
+    def take(self, rows: Positions | Mask) -> ScoreMatrix:
         """The matrix of some of the table's scores."""
         return replace(self, table=self.table.take(rows))
 

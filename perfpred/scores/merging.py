@@ -98,6 +98,9 @@ def _shared_names(parts: list[RawTable], names: list[str], given: list[set[str]]
 def _interlock(tables: list[list[set[str]]]) -> bool:
     """Whether each table shares both a model, or mix, and a target with some other one."""
     return all(
-        any(other is not one and all(map(set.intersection, one, other)) for other in tables)
+        any(
+            other is not one and all(map(set.intersection, one, other, strict=True))
+            for other in tables
+        )
         for one in tables
     )

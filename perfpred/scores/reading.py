@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -29,8 +29,8 @@ from perfpred.scores.writing import long_form
 
 log = logging.getLogger(__name__)
 
-OneSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | ScoreTable
-Source: TypeAlias = OneSource | Sequence[OneSource]
+type OneSource = str | os.PathLike[str] | pd.DataFrame | pd.Series | ScoreTable
+type Source = OneSource | Sequence[OneSource]
 """A file, a folder, a name from the catalogue, a data frame, a table, or a list of these."""
 
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", *WORKBOOKS)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 import numpy.typing as npt
@@ -26,9 +26,6 @@ CELL = [*RUN, "target"]
 
 DECIMALS = 12
 """Scores are rounded to this many, so that 71.2% and 0.712 are the same number."""
-
-
-Scores = TypeVar("Scores", float, np.ndarray, pd.Series, pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -72,11 +69,11 @@ class Metric:
         upper = f"to {self.offset + self.scale:g}" if self.bounded else "up"
         return f"from {self.offset:g} {upper}"
 
-    def to_user(self, stored: Scores) -> Scores:
+    def to_user[S: (float, np.ndarray, pd.Series, pd.DataFrame)](self, stored: S) -> S:
         """Stored scores on the user's scale."""
         return self.offset + self.scale * stored
 
-    def to_stored(self, scores: Scores) -> Scores:
+    def to_stored[S: (float, np.ndarray, pd.Series, pd.DataFrame)](self, scores: S) -> S:
         """The user's scores on the stored scale."""
         return (scores - self.offset) / self.scale
 
@@ -113,7 +110,7 @@ class ScoreTable:
     def __len__(self) -> int:
         return len(self.frame)
 
-    def take(self, rows: npt.NDArray[np.integer] | npt.NDArray[np.bool_]) -> "ScoreTable":
+    def take(self, rows: npt.NDArray[np.integer] | npt.NDArray[np.bool_]) -> ScoreTable:
         """The table of the rows at ascending positions, or under a mask."""
         return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True))
 
@@ -123,7 +120,7 @@ class ScoreTable:
         scores = offsets + scales * stored
         return scores.mask((scales != 1) | (offsets != 0), scores.round(DECIMALS - 2))
 
-    def with_languages(self) -> "ScoreTable":
+    def with_languages(self) -> ScoreTable:
         """The table without the scores that have no language, which can only be ranked."""
         if NO_LANGUAGE not in self.labels:
             return self

@@ -53,7 +53,7 @@ def numbers(column: pd.Series) -> pd.DataFrame:
     """For each cell: its `value` or NaN, whether it has a `percent` sign, or is `unreadable`."""
     try:
         return pd.DataFrame({"value": column.astype(float), "percent": False, "unreadable": False})
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         codes, values = pd.factorize(column, use_na_sentinel=False)
     texts = [_folded(value) for value in values.tolist()]
     read = pd.DataFrame(map(_number, texts), columns=["value", "percent", "unreadable"])

@@ -4,16 +4,18 @@ MLflow imports this package for its plug-in while MLflow itself is half loaded, 
 imported on first use.
 """
 
-from perfpred.exports import lazy
+lazy from perfpred.tracking.evaluations import log_evaluation
+lazy from perfpred.tracking.models import load_logged, log_predictor
+lazy from perfpred.tracking.rankings import log_ranking
+lazy from perfpred.tracking.runs import open_run
+lazy from perfpred.tracking.studies import log_trial, log_tuning
 
-_EXPORTS = {
-    "open_run": "runs",
-    "log_evaluation": "evaluations",
-    "log_tuning": "studies",
-    "log_trial": "studies",
-    "log_ranking": "rankings",
-    "log_predictor": "models",
-    "load_logged": "models",
-}
-__all__ = list(_EXPORTS)
-__getattr__ = lazy(__name__, {name: f"tracking.{home}" for name, home in _EXPORTS.items()})
+__all__ = [
+    "load_logged",
+    "log_evaluation",
+    "log_predictor",
+    "log_ranking",
+    "log_trial",
+    "log_tuning",
+    "open_run",
+]

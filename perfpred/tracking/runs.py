@@ -1,17 +1,16 @@
 """Open runs, and log the plain things that results consist of."""
 
-from __future__ import annotations
-
 import math
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mlflow
 import pandas as pd
 from mlflow.data.pandas_dataset import from_pandas
+lazy from matplotlib.figure import Figure
 
 from perfpred.errors import PerfpredError
 from perfpred.features import Profile
@@ -20,9 +19,6 @@ from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.writing import long_form
 from perfpred.tracking.store import connect
 from perfpred.version import __version__
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 INHERITED = ("task", "model", "data_hash")
 """The tags that a nested run takes from its parent, so that it too leads back to its table."""

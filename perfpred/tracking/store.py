@@ -1,12 +1,17 @@
 """Reach MLflow's store, and give runs inside this project an experiment of their own.
 
-MLflow imports this module while it is half loaded, so the functions import MLflow themselves.
+MLflow imports this module while it is half loaded, so MLflow is imported lazily.
 """
 
 import socket
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies
+
+lazy import mlflow
+lazy from filelock import FileLock
+lazy from mlflow import MlflowClient, MlflowException
+lazy from sqlalchemy.exc import SQLAlchemyError
 
 from perfpred.errors import PerfpredError
 from perfpred.files import new_file
@@ -40,8 +45,6 @@ class ProjectExperiment:
 
 def connect() -> None:
     """Create a missing SQLite store, or fail within seconds if the store's server is away."""
-    import mlflow
-
     uri = mlflow.get_tracking_uri()
     if uri.startswith(SQLITE):
         _create(Path(unquote(uri.removeprefix(SQLITE).partition("?")[0])))
@@ -51,10 +54,6 @@ def connect() -> None:
 
 def _create(database: Path) -> None:
     """Build the store aside, since MLflow's own set-up survives neither a kill nor a rival."""
-    from filelock import FileLock
-    from mlflow import MlflowClient, MlflowException
-    from sqlalchemy.exc import SQLAlchemyError
-
     if database.exists():
         return
     try:
@@ -88,8 +87,6 @@ def _knock(uri: str) -> None:
 
 
 def _experiment_id() -> str:
-    from mlflow import MlflowClient, MlflowException
-
     client = MlflowClient()
     if client.get_experiment_by_name(EXPERIMENT) is None:
         try:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from scipy.optimize import nnls
 
 from perfpred.predictors.auto.component import Block, Component
 from perfpred.predictors.auto.components import COMPONENTS
@@ -60,7 +61,7 @@ class Blend:
     @classmethod
     def fit(
         cls, data: TrainingData, kind: Kind, held: Positions, candidates: Candidates
-    ) -> tuple["Blend", Floats]:
+    ) -> tuple[Blend, Floats]:
         """The blend for held-out rows of the matrix's table, and their standardised errors."""
         matrix, hyper, frame = data.matrix, data.hyper, data.matrix.table.frame.iloc[held]
         scores, (rows, columns) = frame["score"].to_numpy(), (p[held] for p in matrix.places)
@@ -96,8 +97,6 @@ class Blend:
 
 def _least_absolute(errors: Floats, weights: Floats) -> Floats:
     """The weights of least absolute error, none negative and summing to 1, from a first guess."""
-    from scipy.optimize import nnls
-
     if not errors.any():
         return weights
     errors, count = errors / np.abs(errors).mean(), len(weights)

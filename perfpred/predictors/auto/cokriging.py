@@ -43,13 +43,13 @@ class Term(NamedTuple):
     variance: float
 
     @classmethod
-    def linear(cls, features: Floats, known: int, variance: float) -> "Term":
+    def linear(cls, features: Floats, known: int, variance: float) -> Term:
         """Of features with a row per point, scaled to a mean square of 1 among the known."""
         scaled = features / np.sqrt((features[:known] ** 2).sum(axis=1).mean() + TINY)
         return cls(scaled @ scaled[:known].T, (scaled**2).sum(axis=1), variance)
 
     @classmethod
-    def stationary(cls, cross: Floats, variance: float) -> "Term":
+    def stationary(cls, cross: Floats, variance: float) -> Term:
         """Of a correlation."""
         return cls(cross, np.ones(len(cross)), variance)
 
@@ -104,7 +104,7 @@ def _terms(views: Sequence[Floats], known: int, hyper: Hyperpriors) -> Iterator[
     for view in views:
         level, share = view.mean(axis=1, keepdims=True), hyper.guide_variance / len(views)
         linear = [Term.linear(part, known, share) for part in (level, view - level)]
-        distances.append(sum(term.distances for term in linear) / 4)
+        distances.append(np.add(*(term.distances for term in linear)) / 4)
         yield from linear
         yield Term.stationary(np.exp(-np.sqrt(distances[-1])), hyper.bend_variance / len(views))
     if views:

@@ -32,15 +32,13 @@ class Block:
     names: Sequence[str] = ()
 
     @classmethod
-    def of(cls, matrix: ScoreMatrix, targets: list[str]) -> "Block":
+    def of(cls, matrix: ScoreMatrix, targets: list[str]) -> Block:
         """All the matrix's runs, on these targets."""
         rows = np.arange(len(matrix.runs))
         return cls(matrix.mixes, rows, targets, matrix.targets.get_indexer(targets))
 
     @classmethod
-    def around(
-        cls, matrix: ScoreMatrix, cells: pd.DataFrame
-    ) -> tuple["Block", Positions, Positions]:
+    def around(cls, matrix: ScoreMatrix, cells: pd.DataFrame) -> tuple[Block, Positions, Positions]:
         """The least block that has these cells, and each one's row and column in it."""
         rows, columns = matrix.locate(cells)
         mix, mixes = pd.factorize(cells["mix"])
@@ -64,7 +62,7 @@ class Block:
         """The block's cells of an array shaped like the matrix."""
         return values[np.ix_(self.rows, self.columns)]
 
-    def moved(self, matrix: ScoreMatrix, part: ScoreMatrix) -> "Block":
+    def moved(self, matrix: ScoreMatrix, part: ScoreMatrix) -> Block:
         """The same cells, with their places in a part of the matrix."""
         if part is matrix:
             return self

@@ -44,7 +44,7 @@ class MixEffects:
     damping: Floats
 
     @classmethod
-    def fit(cls, data: TrainingData) -> "MixEffects":
+    def fit(cls, data: TrainingData) -> MixEffects:
         """From the matrix's linked scores, with a free level per target."""
         if data.matrix.amounts.empty:
             return cls(np.zeros(len(COVARIATES)), np.zeros(OWN))

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +16,7 @@ from perfpred.predictors.basis import thin
 from perfpred.prior import Prior
 from perfpred.scores import CELL, ScoreTable
 from perfpred.scores.matrix import Floats, Mask, ScoreMatrix, without_variety
-
-if TYPE_CHECKING:
-    from perfpred.predictors.auto.component import Component
-
-C = TypeVar("C", bound="Component")
+lazy from perfpred.predictors.auto.component import Component
 
 _MEMBERS = {
     "family": ["family"],
@@ -64,13 +60,13 @@ class TrainingData:
     withheld: Sequence[str] = ()
     fits: dict[str, Any] = field(default_factory=dict, init=False)
 
-    def fitted(self, component: type[C]) -> C:
+    def fitted[C: Component](self, component: type[C]) -> C:
         """The component, fitted to this data once. One component reaches another in this way."""
         if component.name not in self.fits:
             self.fits[component.name] = component.fit(self)
         return self.fits[component.name]
 
-    def take(self, rows: Mask, withheld: Sequence[str] = ()) -> "TrainingData":
+    def take(self, rows: Mask, withheld: Sequence[str] = ()) -> TrainingData:
         """The data with only some of the matrix's scores, and no others in `withheld`."""
         hidden = [*self.withheld, *without_variety(withheld)]
         related = self.related.drop(hidden, errors="ignore") if self.related.size else self.related
@@ -90,13 +86,13 @@ class TrainingData:
         return Link(self.matrix)
 
     @cached_property
-    def dense(self) -> "TrainingData":
+    def dense(self) -> TrainingData:
         """The data without the targets that have too few scores to tell their level."""
         sparse = thin(self.matrix.known.sum(axis=0))
         return self.take(~sparse[self.matrix.places[1]]) if sparse.any() else replace(self)
 
     @cached_property
-    def textless(self) -> "TrainingData":
+    def textless(self) -> TrainingData:
         """The data without what was measured on a language's text."""
         return replace(self, without=self.without | {GROUPS["fertility"], GROUPS["alignment"]})
 

@@ -22,7 +22,7 @@ class Factors:
     left: Floats
 
     @classmethod
-    def fit(cls, values: Floats, noise: Floats, rank: int) -> "Factors":
+    def fit(cls, values: Floats, noise: Floats, rank: int) -> Factors:
         """From a full matrix of deviations, whose rows are the samples."""
         count = len(values)
         white = values / np.sqrt(noise)

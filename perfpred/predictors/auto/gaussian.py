@@ -10,6 +10,7 @@ product with their values. `theta` holds the logs of a kernel's hyperparameters,
 from collections.abc import Callable
 
 import numpy as np
+lazy from scipy.linalg import lapack
 
 from perfpred.parallel import one_thread as one_thread
 from perfpred.predictors.auto.hyperpriors import Hyperpriors
@@ -40,8 +41,6 @@ def noise_of(theta: Floats) -> float:
 
 def invert(covariance: Floats, noise: Floats | float) -> Floats:
     """The precision, given the noise of all points or of each."""
-    from scipy.linalg import lapack
-
     diagonal = np.diag_indices(len(covariance))
     noisy = np.array(covariance, float)
     noisy[diagonal] += noise

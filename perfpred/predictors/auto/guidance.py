@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.special import ndtr, ndtri
 
 from perfpred.features import Profile
 from perfpred.features.similarity import language_similarities
@@ -124,8 +125,6 @@ class Guided:
 
     def quantiles(self, keys: Sequence[str], levels: Floats) -> Floats:
         """A row per language of its quantiles at these levels."""
-        from scipy.special import ndtr, ndtri
-
         of_mix = self._run.of_mix(keys)
         if not self._guides:
             return self._ways[0][1].quantiles(keys, of_mix, levels)
@@ -174,8 +173,6 @@ class _Surprises:
         return keys, np.linalg.solve(covariance, self._normal_scores(rest))
 
     def _normal_scores(self, places: np.ndarray) -> Floats:
-        from scipy.special import ndtri
-
         keys, scores = self._guide.keys[places].tolist(), self._guide.scores[places, None]
         expected = self._extrapolation.quantiles(keys, self._guide.of_mix(keys), GRID)
         below = ((expected < scores).sum(axis=1) + (expected <= scores).sum(axis=1)) / 2

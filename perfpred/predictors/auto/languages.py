@@ -38,18 +38,18 @@ class LanguageSpace:
     keys: list[str]
     names: list[str]
     signals: Floats
-    known: "LanguageSpace | None" = None
+    known: LanguageSpace | None = None
 
     @classmethod
     def of(
         cls, data: TrainingData, known: list[str], asked: list[str]
-    ) -> tuple["LanguageSpace", "LanguageSpace"]:
+    ) -> tuple[LanguageSpace, LanguageSpace]:
         """The spaces of the known and of the asked languages."""
         names, values = standardised_signals(data, known, asked)
         space = cls(data, known, names, values[: len(known)])
         return space, cls(data, asked, names, values[len(known) :], space)
 
-    def take(self, positions: Positions) -> "LanguageSpace":
+    def take(self, positions: Positions) -> LanguageSpace:
         """Some of the languages, as a space of their own."""
         if len(positions) == len(self.keys) and not self.known:
             return self
@@ -98,7 +98,7 @@ class LanguageProcess:
     std: float
 
     @classmethod
-    def fit(cls, space: LanguageSpace, outputs: Floats) -> "LanguageProcess":
+    def fit(cls, space: LanguageSpace, outputs: Floats) -> LanguageProcess:
         """`outputs` has a row per language of the space."""
         hyper, mean = space.data.hyper, outputs.mean(axis=0)
         std = max(float((outputs - mean).std()), 1e-6)

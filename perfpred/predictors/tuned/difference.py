@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
+lazy from scipy.special import stdtrit
 
 from perfpred.scores import RUN
 
@@ -35,8 +36,6 @@ def difference(cells: pd.DataFrame, gaps: npt.NDArray[np.float64], protocol: str
     the two clustered variances. That counts each cell's own noise twice, which errs on the wide
     side. Welch and Satterthwaite's degrees of freedom allow for there being few of either.
     """
-    from scipy.special import stdtrit
-
     weights = weights_of(cells, protocol)
     mean = float(weights @ gaps)
     shares = weights * (gaps - mean)

@@ -12,6 +12,7 @@ from perfpred.predictors.paper import Paper
 from perfpred.predictors.tuned.search import Search, Settings
 from perfpred.scores import ScoreTable
 from perfpred.scores.matrix import ScoreMatrix
+lazy from perfpred.predictors.tuned.study import run_study
 
 
 class Tuned(Predictor):
@@ -73,8 +74,6 @@ class Tuned(Predictor):
     def _choose(self, task: str, scores: ScoreTable) -> Settings:
         if task in self._chosen:
             return self._chosen[task]
-        from perfpred.predictors.tuned.study import run_study
-
         return run_study(scores, self.profile, self.search, seed=self.seed).params
 
     def _paper(self, settings: Settings) -> Paper:

@@ -102,7 +102,7 @@ class Search(_Strict, frozen=True):
     storage: pydantic.SecretStr | None = Field(None, exclude=True)
 
     @classmethod
-    def of(cls, given: "Search | Mapping[str, Any] | None") -> Self:
+    def of(cls, given: Search | Mapping[str, Any] | None) -> Self:
         """Checked settings, or an `InputError` that names each fault."""
         try:
             return cls.model_validate(given or {})

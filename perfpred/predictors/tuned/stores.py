@@ -64,7 +64,7 @@ def _parse(address: str) -> sqlalchemy.URL:
     malformed = InputError(f"Write the storage as {FORMS}, with any @ in a password as %40.")
     try:
         url = sqlalchemy.make_url(address)
-    except (sqlalchemy.exc.ArgumentError, ValueError):
+    except sqlalchemy.exc.ArgumentError, ValueError:
         raise malformed from None
     if url.get_backend_name() == "sqlite" and url.database and not (url.host or url.username):
         return sqlalchemy.URL.create("sqlite", database=str(Path(url.database).expanduser()))

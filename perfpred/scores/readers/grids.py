@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+lazy import openpyxl
 
 from perfpred.errors import InputError
 from perfpred.scores import limits
@@ -174,8 +175,6 @@ def _cells(line: str) -> list[str]:
 
 
 def _workbook(path: Path) -> dict[str, pd.DataFrame]:
-    import openpyxl
-
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())

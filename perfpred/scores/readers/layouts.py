@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -21,7 +21,7 @@ from perfpred.scores.readers.runs import with_amounts
 from perfpred.scores.readers.wide import language_columns, read_wide, task_columns
 from perfpred.scores.rows import listed, refuse
 
-Found: TypeAlias = RawTable | list[harness.Result] | mteb.TaskResult
+type Found = RawTable | list[harness.Result] | mteb.TaskResult
 """A table's rows, or a tool's results, which become rows only once all files are read."""
 
 # The headers of what perfpred writes: predictions, plans, errors and ranks.

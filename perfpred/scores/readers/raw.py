@@ -40,7 +40,7 @@ class RawTable:
     headings: tuple[str, ...] = ()
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, name: str) -> "RawTable":
+    def from_frame(cls, frame: pd.DataFrame, name: str) -> RawTable:
         """The table of a data frame. An index of names counts as a column."""
         if any(frame.index.names) or frame.index.dtype.kind not in "iu":
             names = [level or "" for level in frame.index.names]

@@ -23,7 +23,7 @@ class Sample:
     own: Floats
     features: Floats
 
-    def take(self, rows: Positions) -> "Sample":
+    def take(self, rows: Positions) -> Sample:
         """Some of the targets."""
         return Sample(self.scores[rows], self.sizes, self.own[rows], self.features[rows])
 

@@ -117,4 +117,4 @@ def _noise(squares: Floats, free: Floats, typical: Floats | float) -> Floats:
 def _shrunken_std(
     squares: Floats | float, degrees: Floats | float, prior: Floats | float, weight: float
 ) -> Floats:
-    return np.sqrt((squares + weight * prior**2) / (degrees + weight))
+    return np.asarray((squares + weight * prior**2) / (degrees + weight)) ** 0.5
