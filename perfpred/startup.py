@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from functools import cache
 
 ALLOCATIONS = 50_000
@@ -15,4 +16,10 @@ def collect_garbage_rarely() -> None:
     Walking them during the imports, and again at exit, is a third of a short command's time.
     """
     gc.set_threshold(ALLOCATIONS)
-    atexit.register(gc.freeze)
+    atexit.register(_freeze)
+
+
+def _freeze() -> None:
+    # Triton, which torch brings, would list its objects as leaks.
+    if "triton" not in sys.modules:
+        gc.freeze()

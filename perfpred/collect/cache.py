@@ -32,7 +32,7 @@ def store(shelf: str, key: str, array: np.ndarray) -> np.ndarray:
     content = io.BytesIO()
     np.save(content, array, allow_pickle=False)
     with new_file(_path(shelf, key)) as scratch:
-        scratch.write_bytes(content.getbuffer())
+        scratch.write_bytes(content.getvalue())
     return array
 
 

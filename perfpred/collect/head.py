@@ -82,8 +82,8 @@ class LinearHead:
         zeros = np.zeros((1, vectors.shape[1] + 1), vectors.dtype)
         if (labels == labels[0]).all():
             return zeros
-        strength = 1 / (self.penalty * len(labels))
-        head = LogisticRegression(C=strength, tol=kind.tolerance, max_iter=1000)
+        alpha = self.penalty * len(labels)
+        head = LogisticRegression(alpha=alpha, tol=kind.tolerance, max_iter=1000)
         weights = np.column_stack([head.fit(vectors, labels).coef_, head.intercept_])
         # Of two classes, scikit-learn weighs only the second.
         return np.vstack([zeros, weights]) if len(weights) == 1 else weights

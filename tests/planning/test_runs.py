@@ -57,7 +57,7 @@ def test_collect_takes_the_runs(cli, tmp_path, monkeypatch):
     def stop(*_, mixes, **__):
         raise InputError(f"Asked for {'|'.join(mixes)}")
 
-    monkeypatch.setattr("perfpred.collect.collect_scores", stop)
+    monkeypatch.setattr("perfpred.cli.collect.collect_scores", stop)
     path, out = tmp_path / "runs.json", tmp_path / "out.csv"
     path.write_text('{"runs": [{"mix": "en:5,sw:1"}, {"mix": "sw:6"}]}')
     assert "for en:5,sw:1|sw:6" in cli("collect", "any", "--runs", path, "--out", out).stderr

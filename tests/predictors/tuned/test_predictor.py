@@ -1,11 +1,10 @@
 import json
-import sys
 
 import pandas as pd
 import pytest
 
 from perfpred.predictors import load, train
-from perfpred.predictors.tuned import study
+from perfpred.predictors.tuned import predictor, study
 
 
 def test_clearly_better_settings_replace_the_defaults(table, quick):
@@ -34,7 +33,7 @@ def test_each_task_has_one_study_and_loading_needs_none(noisy, quick, tmp_path, 
         studied.append(set(table.frame["task"]))
         return run_study(table, *args, **options)
 
-    monkeypatch.setattr(study, "run_study", spy)
+    monkeypatch.setattr(predictor, "run_study", spy)
     scores = pd.concat([noisy.assign(task="a"), noisy.assign(task="b", score=noisy["score"] / 2)])
     params = quick | {"storage": f"sqlite:///{tmp_path}/secret.db"}
     trained = train(scores, predictor="tuned", model="xlmr", params=params)
@@ -43,7 +42,7 @@ def test_each_task_has_one_study_and_loading_needs_none(noisy, quick, tmp_path, 
     assert "secret" not in json.dumps(trained.predictor.params)
     assert trained.importances()["importance"].sum() == pytest.approx(1)
 
-    monkeypatch.setitem(sys.modules, study.__name__, None)
+    monkeypatch.delattr(predictor, "run_study")
     loaded = load(tmp_path / "saved")
     assert loaded.predictor.settings == trained.predictor.settings
     pd.testing.assert_frame_equal(loaded.predict("yo,sw"), trained.predict("yo,sw"))
