@@ -7,8 +7,8 @@ whole bundled table, from 8 and from 16 of its mixes, and from the current mix a
 """
 
 import json
-from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +19,12 @@ from perfpred.collect import collect_scores
 from perfpred.scores import parse_mix
 from perfpred.scores.mixes import split_mix
 
-ENCODER, SETTINGS = "FacebookAI/xlm-roberta-base", {"layer": 8, "precision": "bfloat16"}
+ENCODER, LAYER = "FacebookAI/xlm-roberta-base", 8
 BUNDLED = Path(__file__).parents[2] / "data" / "bundled"
 BUDGETS = {"sib200": 300, "ner": 200, "pos": 200}
 ENGLISH, HELD, SETS, SIZES, COSTS = "eng_Latn", 100, 24, (2, 4, 10, 6), (0.5, 1, 2, 4)
 CURRENT = f"{ENGLISH}:{HELD}"
-SEEDS, SHARED_SEEDS = range(100, 103), range(100, 115)
+SEEDS, SHARED_SEEDS = range(100, 103), range(100, 130)
 """A mix that many sets share gets more seeds, so that its luck does not pass for theirs."""
 
 MULTIPLES = (1.5, 2)
@@ -33,15 +33,21 @@ SIMPLE = ["equal split", "equal split, all pivots", "all on English"]
 
 @dataclass(frozen=True)
 class Trial:
-    """A task's bundled table, and the means to plan from it and to train on it."""
+    """A task's bundled table, and the means to plan from it and to train on it.
+
+    The `seed` draws the sets. Those of 0 and 1 are for choosing settings, and those of 2 are not.
+    """
 
     task: str
+    seed: int = 2
 
-    def requests(self, seed):
+    @cached_property
+    def requests(self):
         """The keywords of `plan` for each set."""
-        table, rng = self.table(), np.random.default_rng(seed)
+        table, rng = self.table, np.random.default_rng(self.seed)
         record = json.loads((BUNDLED / f"{self.task}-xlmr-mixes.json").read_text())
         sizes = {parse_mix(name): n for name, n in record["train_sentences"].items()}
+        found = []
         for number in range(SETS):
             pool = table.pivots if number // 12 else table.targets
             count = SIZES[number % 4] + 2 * (number % 8 == 2)
@@ -50,49 +56,47 @@ class Trial:
             costs = dict(zip(caps, rng.choice(COSTS, len(caps)).tolist(), strict=True))
             if number % 3 == 2:
                 caps |= {key: 0 for key in targets[::2] if key in caps and key != ENGLISH}
-            yield {
-                "targets": targets,
-                "budget": BUDGETS[self.task],
-                "mix": CURRENT,
-                "pivots": table.pivots,
-                "caps": caps,
-                "costs": costs if number % 3 == 1 else None,
-            }
+            asked = {"targets": targets, "budget": BUDGETS[self.task], "mix": CURRENT}
+            costs = costs if number % 3 == 1 else None
+            found.append({**asked, "pivots": table.pivots, "caps": caps, "costs": costs})
+        return found
 
+    @cached_property
     def table(self):
         return read_scores(f"{self.task}/xlmr-mixes")
 
-    def run(self, mixes, seeds, repeated=None):
-        """Mean scores by mix and target. Only the first `repeated` mixes get past three seeds."""
-        table = self.table()
-        spelled = [{table.labels[p]: n for p, n in split_mix(mix).items()} for mix in mixes]
-        options = {"targets": [table.labels[key] for key in table.targets], **SETTINGS}
-        parts = [(spelled[:repeated], seeds), (spelled[repeated:] if repeated else [], SEEDS)]
-        frame = pd.concat(
-            collect_scores(ENCODER, self.task, mixes=some, seeds=own, **options)
-            for some, own in parts
-            if some
+    def run(self, mixes, seeds):
+        """The scores of every set's targets, by mix, target and seed."""
+        labels = self.table.labels
+        frame = collect_scores(
+            ENCODER,
+            self.task,
+            mixes=[{labels[p]: n for p, n in split_mix(mix).items()} for mix in mixes],
+            targets=sorted({labels[key] for each in self.requests for key in each["targets"]}),
+            seeds=seeds,
+            layer=LAYER,
         )
-        keys = [frame["mix"].map(parse_mix), frame["target"].map(parse_mix)]
+        keys = [frame["mix"].map(parse_mix), frame["target"].map(parse_mix), "seed"]
         return frame.groupby(keys)["score"].mean()
 
-    def chosen_tables(self, requests):
-        """For each set, the scores of the current mix and of the seven runs that `next` adds."""
-        first = self.run([CURRENT], [99])
-        designs = []
-        for request in requests:
-            own = _own(first, [CURRENT], request)
-            designs.append(next_runs(own, runs=7, **request).runs["mix"].map(parse_mix).tolist())
-        scores = self.run(sorted({CURRENT}.union(*designs)), [99])
-        for request, design in zip(requests, designs, strict=True):
-            yield _own(scores, [CURRENT, *design], request)
+    def chosen_tables(self):
+        """For each set, its own run of the current mix, and the seven runs that `next` adds."""
+        starts = self.run([CURRENT], range(200, 200 + SETS)).groupby("seed")
+        starts = [start.droplevel("seed") for _, start in starts]
+        designs = [
+            next_runs(_own(start, request), runs=7, **request).runs["mix"].map(parse_mix).tolist()
+            for start, request in zip(starts, self.requests, strict=True)
+        ]
+        scores = self.run(sorted(set().union(*designs)), [99]).droplevel("seed")
+        for start, design, request in zip(starts, designs, self.requests, strict=True):
+            yield _own(pd.concat([start, scores.loc[design]]), request)
 
-    def mixes(self, requests):
+    def mixes(self):
         """A row per set and way to spend, with its mix and what was predicted of it."""
-        table, rng = self.table(), np.random.default_rng(0)
+        table, rng = self.table, np.random.default_rng(0)
         whole, reseeded = (train(table, seed=s, queries=table.frame.head(0)) for s in (0, 3))
-        for number, own in enumerate(self.chosen_tables(requests)):
-            request, plans = requests[number], {}
+        for number, own in enumerate(self.chosen_tables()):
+            request, plans = self.requests[number], {}
             plans["plan"] = found = plan(whole, **request)
             for count in (8, 16):
                 some = table.frame["mix"].isin(rng.choice(list(table.mixes), count, replace=False))
@@ -111,24 +115,23 @@ class Trial:
             simple.setdefault("equal split, all pivots", simple["equal split"])
             yield from ((number, *pair) for pair in [*simple.items(), ("current", CURRENT)])
 
-    def gains(self, seed=0):
+    def gains(self):
         """`mixes`, with each one's measured gain over the current mix."""
-        requests = list(self.requests(seed))
         columns = ["set", "way", "mix", "gain", "lower", "upper", "same", "pivots"]
-        rows = pd.DataFrame(self.mixes(requests), columns=columns)
+        rows = pd.DataFrame(self.mixes(), columns=columns)
         rows["mix"] = rows["mix"].map(parse_mix)
-        counts = Counter(rows.drop_duplicates(["set", "mix"])["mix"]).most_common()
-        scores = self.run([mix for mix, _ in counts], SHARED_SEEDS, sum(n > 3 for _, n in counts))
+        shared = rows.groupby("mix")["set"].nunique() > 3
+        runs = self.run(shared.index[shared], SHARED_SEEDS), self.run(shared.index[~shared], SEEDS)
+        scores = pd.concat(runs).groupby(["mix", "target"]).mean()
         rows["measured"] = [
-            (scores[mix] - scores[CURRENT])[requests[number]["targets"]].mean()
+            (scores[mix] - scores[CURRENT])[self.requests[number]["targets"]].mean()
             for number, mix in zip(rows["set"], rows["mix"], strict=True)
         ]
         return rows
 
 
-def _own(scores, mixes, request):
-    frame = scores.loc[list(dict.fromkeys(mixes)), request["targets"]].reset_index()
-    return open_predictor(frame, model="xlmr")
+def _own(scores, request):
+    return open_predictor(scores.loc[:, request["targets"]].reset_index(), model="xlmr")
 
 
 def summarise(task, rows):

@@ -37,11 +37,19 @@ def test_the_jacobian_matches_finite_differences(seed):
 
 
 @given(st.integers(0, 10**6), st.integers(0, PIVOTS - 1), st.floats(0, 100))
-def test_without_pulls_more_data_never_hurts(seed, pivot, amount):
+def test_without_pulls_and_crowding_more_data_never_hurts(seed, pivot, amount):
     (theta, sizes), own = random_curve(seed), np.eye(2, PIVOTS)
     theta[:, len(SCALARS) + PIVOTS : len(SCALARS) + 2 * PIVOTS] = 0
+    theta[:, SCALARS.index("crowding")] = -np.inf
     more = Curve(theta, sizes + amount * np.eye(PIVOTS)[pivot], own).scores
-    assert (more >= Curve(theta, sizes, own).scores - 1e-12).all() and (more <= 1).all()
+    assert (more >= Curve(theta, sizes, own).scores - 1e-9).all() and (more <= 1).all()
+
+
+@given(st.integers(0, 10**6), st.floats(1, 100))
+def test_more_of_the_same_mix_never_hurts(seed, times):
+    (theta, sizes), own = random_curve(seed), np.eye(2, PIVOTS)
+    more = Curve(theta, times * sizes, own).scores
+    assert (more >= Curve(theta, sizes, own).scores - 1e-9).all()
 
 
 @pytest.fixture(scope="module")

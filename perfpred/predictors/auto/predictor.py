@@ -32,7 +32,7 @@ from perfpred.scores.matrix import (
     without_variety,
 )
 
-VERSION = 5
+VERSION = 6
 """Raise this with any change to what is fitted, and saved predictors are fitted again."""
 
 

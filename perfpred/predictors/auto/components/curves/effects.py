@@ -32,8 +32,8 @@ class Sample:
 class Effects:
     """Deviations from the prior's centre, each in units of its standard deviation.
 
-    `pooled` has the table's scalars, slopes and pivots, and `runs` each run's luck. A row of
-    `targets` has a target's scalars, language rates and pulls.
+    `pooled` has the table's scalars, slopes and pivots, and `runs` each run's luck, whose
+    deviation is `luck`. A row of `targets` has a target's scalars, language rates and pulls.
     """
 
     pooled: Floats
@@ -42,6 +42,7 @@ class Effects:
     pivot_stds: Floats
     target_stds: Floats
     noise: Floats
+    luck: float
 
     @classmethod
     def start(cls, sample: Sample) -> Self:
@@ -54,6 +55,7 @@ class Effects:
             priors.PIVOT_STDS,
             priors.TARGET_STDS,
             np.full(count, priors.FIRST_NOISE),
+            priors.LUCK,
         )
         levels = logit(np.nanmean(sample.scores, axis=1))
         effects.pooled[0] = (levels.mean() - priors.SCALAR_MEANS[0]) / priors.SCALAR_STDS[0]
@@ -94,13 +96,17 @@ class Effects:
 
     def std(self, sizes: Floats) -> Floats:
         """The noise of each target's score under each mix, without the part that a run shares."""
-        return np.outer(self.noise, np.maximum(sizes.sum(axis=1), 1e-6) ** priors.NOISE_POWER)
+        return np.outer(self.noise, _totals(sizes) ** priors.NOISE_POWER)
+
+    def shared_std(self, sizes: Floats) -> Floats:
+        """The luck that a run's targets share under each mix, as a factor on `std`."""
+        return self.luck * _totals(sizes) ** priors.LUCK_POWER
 
     def residuals(self, sample: Sample) -> Floats:
         """In units of the noise; 0 where a score is missing."""
         expected = Curve(self.theta(sample.features), sample.sizes, sample.own).scores
         errors = (sample.scores - expected) / self.std(sample.sizes)
-        return np.nan_to_num(errors - priors.RUN_NOISE * self.runs)
+        return np.nan_to_num(errors - self.shared_std(sample.sizes) * self.runs)
 
     def losses(self, sample: Sample) -> Floats:
         """Twice the negative log posterior, of what is particular to each target."""
@@ -122,6 +128,10 @@ class Effects:
 
         pooled, targets = padded(self.pooled[None], SHARED)[0], padded(self.targets, len(SCALARS))
         return replace(self, pooled=pooled, targets=targets)
+
+
+def _totals(sizes: Floats) -> Floats:
+    return np.maximum(sizes.sum(axis=1), 1e-6)
 
 
 def logit(scores: Floats) -> Floats:

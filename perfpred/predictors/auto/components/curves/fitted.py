@@ -13,9 +13,8 @@ from perfpred.predictors.auto.components.curves import fitting
 from perfpred.predictors.auto.components.curves.effects import Effects, Sample
 from perfpred.predictors.auto.components.curves.linear import Linearised
 from perfpred.predictors.auto.components.curves.priors import (
-    LUCK,
-    LUCK_WEIGHT,
-    RUN_NOISE,
+    CAUTIOUS_LUCK,
+    CAUTIOUS_WEIGHT,
     pair_features,
 )
 from perfpred.predictors.auto.components.curves.quality import Quality, failed_runs
@@ -33,10 +32,7 @@ LEVEL_RUNS = 8
 
 @dataclass(frozen=True)
 class LearningCurves(Component):
-    """`effects` of the matrix's targets, from its `runs`, whose median total is the `unit`.
-
-    `luck` is what a run's targets were seen to share of their noise, as a factor on it.
-    """
+    """`effects` of the matrix's targets, from its `runs`, whose median total is the `unit`."""
 
     name = "learning curves"
     kinds = (Kind.NEW_MIX, Kind.NEW_PIVOT)
@@ -45,7 +41,6 @@ class LearningCurves(Component):
     effects: Effects
     runs: Positions
     unit: float
-    luck: float
 
     @classmethod
     @one_thread()
@@ -68,9 +63,7 @@ class LearningCurves(Component):
             some = others[start : start + CHUNK]
             found = fitting.fit_targets(fitted, sample(some))
             effects.targets[some], effects.noise[some] = found.targets, found.noise
-        shared = fitted.residuals(sample(pooled)).mean(axis=0) + RUN_NOISE * fitted.runs
-        luck = np.sqrt((shared @ shared + LUCK_WEIGHT * LUCK**2) / (len(runs) + LUCK_WEIGHT))
-        return cls(effects, runs, unit, float(luck))
+        return cls(effects, runs, unit)
 
     def predict(self, data: TrainingData, block: Block) -> Estimates:
         sizes = block.amounts
@@ -110,10 +103,12 @@ class Posterior:
 
     def noise(self, sizes: Floats) -> Floats:
         """A factor F per mix, so that one run strays from the curves with covariance F F'."""
-        stds = self._effects.std(self._spread(sizes)).T * np.abs(self._slope(self._curve(sizes)))
-        return (
-            stds[..., None] * np.c_[np.eye(stds.shape[1]), np.full(stds.shape[1], self.curves.luck)]
-        )
+        effects, spread = self._effects, self._spread(sizes)
+        stds = effects.std(spread).T * np.abs(self._slope(self._curve(sizes)))
+        weights = len(self.curves.runs), CAUTIOUS_WEIGHT
+        luck = np.sqrt(np.average(np.square([effects.luck, CAUTIOUS_LUCK]), weights=weights))
+        shared = stds * replace(effects, luck=luck).shared_std(spread)[:, None]
+        return np.dstack([stds[..., None] * np.eye(stds.shape[1]), shared])
 
     @cached_property
     def _quality(self) -> Quality:

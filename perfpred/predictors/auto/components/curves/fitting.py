@@ -90,15 +90,22 @@ def _with_new_variances(effects: Effects, model: Linearised) -> Effects:
     )
     squares, free = _squares(effects, model, shared.sum())
     typical = _shrunken_std(squares.sum(), free.sum(), priors.NOISE, priors.NOISE_WEIGHT) ** 2
+    luck = _shrunken_std(
+        effects.runs @ effects.runs * effects.luck**2,
+        shared[len(effects.pooled) :].sum(),
+        priors.LUCK,
+        priors.LUCK_WEIGHT,
+    )
 
     ratios = np.r_[np.ones(SHARED), (effects.pivot_stds / pivot_stds).repeat(effects.pivots)]
     return Effects(
         effects.pooled * ratios,
-        effects.runs,
+        effects.runs * effects.luck / luck,
         effects.targets * (effects.target_stds / target_stds)[effects.groups],
         pivot_stds,
         target_stds,
         _noise(squares, free, typical),
+        float(luck),
     )
 
 

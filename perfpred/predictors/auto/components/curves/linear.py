@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 
 from perfpred.predictors.auto.components.curves.effects import Effects, Sample
-from perfpred.predictors.auto.components.curves.priors import RUN_NOISE
 from perfpred.predictors.auto.components.curves.shape import POOLS, SCALARS, Curve
 from perfpred.scores.matrix import Floats, Positions
 
@@ -22,6 +21,7 @@ class Linearised:
         self.residuals = effects.residuals(sample)
         curve = Curve(effects.theta(sample.features), sample.sizes, sample.own)
         self.jacobian = curve.jacobian() * (self.known / effects.std(sample.sizes))[..., None]
+        self._by_run = effects.shared_std(sample.sizes) * self.known
         self.design = (
             self.jacobian[..., : len(effects.groups)] * effects.target_stds[effects.groups]
         )
@@ -41,7 +41,7 @@ class Linearised:
 
     @cached_property
     def _cross(self) -> Floats:
-        by_run = RUN_NOISE * self.design.mT
+        by_run = self._by_run[:, None] * self.design.mT
         return np.concatenate([self.design.mT @ self._pooled_design, by_run], axis=-1)
 
     @cached_property
@@ -53,8 +53,8 @@ class Linearised:
     def shared_covariance(self) -> Floats:
         """With the targets' own effects integrated out."""
         flat = _stacked(self._pooled_design)
-        between = RUN_NOISE * self._pooled_design.sum(axis=0)
-        of_runs = np.diag(RUN_NOISE**2 * self.known.sum(axis=0))
+        between = np.einsum("tr,trp->rp", self._by_run, self._pooled_design)
+        of_runs = np.diag((self._by_run**2).sum(axis=0))
         precision = np.block([[flat.T @ flat, between.T], [between, of_runs]])
         precision -= _stacked(self._cross).T @ _stacked(self.response)
         return np.linalg.inv(precision + np.eye(len(precision)))
@@ -64,7 +64,7 @@ class Linearised:
         effects = self.effects
         gradient = np.r_[
             self.residuals.ravel() @ _stacked(self._pooled_design) - effects.pooled,
-            RUN_NOISE * self.residuals.sum(axis=0) - effects.runs,
+            (self._by_run * self.residuals).sum(axis=0) - effects.runs,
         ]
         gradient -= self.gradient.ravel() @ _stacked(self.response)
         shared = self.shared_covariance @ gradient

@@ -9,11 +9,11 @@ from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.auto.similarity import measured_similarities, similarities
 from perfpred.scores.matrix import Floats, same_language
 
-SCALAR_MEANS = np.array([0.5, 0.5, 3.0, 3.0])
-SCALAR_STDS = np.array([2.0, 1.5, 2.0, 2.0])
+SCALAR_MEANS = np.array([0.5, 0.5, 3.0, 3.0, -2.0, 0.0])
+SCALAR_STDS = np.array([2.0, 1.5, 2.0, 2.0, 2.0, 2.0])
 """Of each of `shape.SCALARS` between tables."""
 
-TARGET_STDS = np.array([1.0, 0.5, 0.4, 0.5, 0.7, 0.1])
+TARGET_STDS = np.array([1.0, 0.5, 0.4, 0.5, 0.3, 0.3, 0.7, 0.1])
 """Between a table's targets: of the scalars, and of a pair's language rate and pull."""
 
 PIVOT_STDS = np.array([0.5, 0.1, 0.5])
@@ -46,11 +46,12 @@ SIZE_RANGE, SIZE_STD = 4.0, 1.5
 NOISE, FIRST_NOISE, NOISE_POWER = 0.015, 0.05, -0.15
 """The noise of a score at the median total, a larger one to start from, and its fall with data."""
 
-RUN_NOISE = 0.4
-"""What a run's targets share, relative to that. Left free, it takes up what the curve should."""
+LUCK, LUCK_WEIGHT, LUCK_POWER = 0.4, 10, -0.4
+"""What a run's targets share, relative to that; the runs that it counts for; and its further fall
+with data. A larger one would take up what the curves of a few runs should explain."""
 
-LUCK, LUCK_WEIGHT = 0.75, 30
-"""The same for intervals, and the runs that it counts for: a fit to a few hides their luck."""
+CAUTIOUS_LUCK, CAUTIOUS_WEIGHT = 0.75, 30
+"""The same for intervals, since a fit to a few runs hides their luck."""
 
 TARGET_WEIGHT, PIVOT_WEIGHT, NOISE_WEIGHT, POOLED_NOISE_WEIGHT = 5, 15, 3, 6
 """How many observations the deviations above count for, and the table's noise for a target's."""
