@@ -10,10 +10,7 @@ from perfpred.evaluation import Evaluation
 from perfpred.evaluation.result import BASELINE
 from perfpred.files import safe_name
 from perfpred.predictors import TrainedPredictor, train
-from perfpred.report import write_report
-from perfpred.report.gallery import comparing_pictures, predictor_pictures
 from perfpred.tracking import notes
-from perfpred.tracking.models import log_importances, log_model
 from perfpred.tracking.runs import (
     artifact,
     current_run,
@@ -26,6 +23,9 @@ from perfpred.tracking.runs import (
     log_scores,
     open_run,
 )
+lazy from perfpred.report import write_report
+lazy from perfpred.report.gallery import comparing_pictures, predictor_pictures
+lazy from perfpred.tracking.models import log_importances, log_model
 
 
 def log_evaluation(

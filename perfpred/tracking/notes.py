@@ -7,7 +7,7 @@ import mlflow
 import pandas as pd
 
 from perfpred.evaluation import Evaluation
-from perfpred.report.error_plots import question
+lazy from perfpred.report.error_plots import question
 
 REPORT = "report.html"
 
