@@ -38,7 +38,7 @@ def test_single_pivots(protocol, pinned):
 
 @pytest.mark.parametrize(
     ("protocol", "pinned"),
-    [("e1:2", [2.667, 11.540]), ("mixes:2", [2.591, 11.792]), ("pivots:2", [2.517, 13.788])],
+    [("e1:2", [2.671, 11.472]), ("mixes:2", [2.543, 12.364]), ("pivots:2", [2.620, 13.796])],
 )
 def test_mixes(protocol, pinned):
     found = figures(cut("sib200/xlmr-mixes", 5, 20), protocols=protocol)
@@ -47,7 +47,7 @@ def test_mixes(protocol, pinned):
 
 @pytest.mark.mirror
 @pytest.mark.parametrize(
-    ("name", "pinned"), [("tydiqa-xlmr-id", [0.6137, 3.414]), ("xnli-xlmr", [0.2844, 1.393])]
+    ("name", "pinned"), [("tydiqa-xlmr-id", [0.6203, 3.380]), ("xnli-xlmr", [0.2844, 1.393])]
 )
 def test_official_splits(name, pinned):
     found = figures(f"sumeval/{name}", test=f"sumeval/{name}/test")

@@ -105,9 +105,9 @@ class Posterior:
         """A factor F per mix, so that one run strays from the curves with covariance F F'."""
         effects, spread = self._effects, self._spread(sizes)
         stds = effects.std(spread).T * np.abs(self._slope(self._curve(sizes)))
-        weights = len(self.curves.runs), CAUTIOUS_WEIGHT
-        luck = np.sqrt(np.average(np.square([effects.luck, CAUTIOUS_LUCK]), weights=weights))
-        shared = stds * replace(effects, luck=luck).shared_std(spread)[:, None]
+        seen = len(self.curves.runs)
+        squares = seen * effects.shared_std(spread) ** 2 + CAUTIOUS_WEIGHT * CAUTIOUS_LUCK**2
+        shared = stds * np.sqrt(squares / (seen + CAUTIOUS_WEIGHT))[:, None]
         return np.dstack([stds[..., None] * np.eye(stds.shape[1]), shared])
 
     @cached_property

@@ -48,10 +48,10 @@ NOISE, FIRST_NOISE, NOISE_POWER = 0.015, 0.05, -0.15
 
 LUCK, LUCK_WEIGHT, LUCK_POWER = 0.4, 10, -0.4
 """What a run's targets share, relative to that; the runs that it counts for; and its further fall
-with data. A larger one would take up what the curves of a few runs should explain."""
+with data, as seen between seeds. A larger one would hide what a few runs say of the curves."""
 
 CAUTIOUS_LUCK, CAUTIOUS_WEIGHT = 0.75, 30
-"""The same for intervals, since a fit to a few runs hides their luck."""
+"""What intervals also assume, and the runs that it counts for: a fit to a few hides their luck."""
 
 TARGET_WEIGHT, PIVOT_WEIGHT, NOISE_WEIGHT, POOLED_NOISE_WEIGHT = 5, 15, 3, 6
 """How many observations the deviations above count for, and the table's noise for a target's."""
