@@ -26,7 +26,7 @@ SIMPLE = ["mean", "additive"]
 
 @dataclass(frozen=True)
 class Row:
-    """A table and how it is held out: by a protocol, a test file, `30%` or `not pre-trained`."""
+    """A table and how it is held out: by a protocol, a test file, or a rule of `hold_out`."""
 
     table: str
     held_out: str
@@ -64,6 +64,7 @@ ROWS = [
     Row("emma/belebele", "model-known:20"),
     *rows([*SUMEVAL, "sumeval/xnli-tulrv6", *TYDIQA], "/test"),
     *rows(bundled("sib200 pos ner", "mixes"), "mixes:5"),
+    *rows([f"{task}/xlmr-mixes" for task in ("sib200", "pos", "ner")], "less data"),
 ]
 
 
@@ -85,6 +86,10 @@ def hold_out(row: Row) -> tuple[ScoreTable, ScoreTable | None]:
         read = choose_profile(table).describe(keys)["pretrained"] == 1
         pivot, target = (read[table.frame[column]].to_numpy() for column in ("mix", "target"))
         return table.take(pivot & target), table.take(pivot & ~target)
+    if row.held_out == "less data":
+        totals = table.frame["mix"].map(lambda mix: sum(table.mixes[mix].values())).to_numpy()
+        least = np.median(totals)
+        return table.take(totals >= least), table.take(totals < least / 3)
     return table, read_scores(row.table + row.held_out) if row.held_out.startswith("/") else None
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfpred import InputError, open_predictor, plan, read_scores, train
+from perfpred import InputError, evaluate, open_predictor, plan, read_scores, train
 from perfpred.predictors.auto.components.curves import failed_runs
 from perfpred.predictors.auto.components.curves.shape import POOLS, SCALARS, Curve
 from perfpred.scores.matrix import ScoreMatrices
@@ -117,6 +117,16 @@ def test_a_trifle_of_a_large_unbounded_score_would_not_pay(scores_with):
 def test_a_target_with_no_score_gains_from_its_own_data(scores_with):
     trained = open_predictor(scores_with(), model="xlmr")
     assert "fi" in plan(trained, "fi", budget=500, mix="en:1000", pivots="en,fi").add
+
+
+def test_a_mix_far_smaller_than_any_seen_follows_the_curves():
+    table = read_scores("sib200/xlmr-mixes")
+    totals = table.frame["mix"].map(lambda mix: sum(table.mixes[mix].values()))
+    some = table.frame["target"].isin(table.targets[::10])
+    large, small = (table.take((some & rows).to_numpy()) for rows in (totals > 1500, totals < 100))
+    found = evaluate(large, test=small, predictors=["auto", "mean"]).results.set_index("predictor")
+    assert found.loc["auto", "mae"] < found.loc["mean", "mae"] / 2
+    assert found.loc["auto", "coverage"] > 0.8
 
 
 @pytest.mark.mirror

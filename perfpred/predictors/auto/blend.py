@@ -9,9 +9,10 @@ lazy from scipy.optimize import nnls
 
 from perfpred.predictors.auto.component import Block, Component
 from perfpred.predictors.auto.components import COMPONENTS
+from perfpred.predictors.auto.components.curves import LearningCurves
 from perfpred.predictors.auto.data import TrainingData
 from perfpred.predictors.basis import Kind
-from perfpred.scores.matrix import Floats, Positions, ScoreMatrix, has_own_data
+from perfpred.scores.matrix import Floats, Positions, ScoreMatrix, amounts, has_own_data
 
 ROUNDS, SMOOTHING, RIDGE = 8, 0.05, 0.01
 """Of the reweighted least squares: its rounds, the floor under an error, relative to the mean,
@@ -93,6 +94,22 @@ class Blend:
     def factor(self, labels: dict[str, Positions]) -> Floats:
         """The product of the factors of cells with these labels."""
         return np.prod([factors[labels[name]] for name, factors in self.factors.items()], axis=0)
+
+
+def shift_beyond_sizes(
+    matrix: ScoreMatrix, cells: pd.DataFrame, candidates: Candidates, mean: Floats
+) -> Floats:
+    """How far to move a blend towards the learning curves, for mixes smaller or larger than any.
+
+    The weights were learned among the sizes seen, and the other components level off past them.
+    """
+    if LearningCurves.name not in candidates.means:
+        return np.zeros(len(cells))
+    mix, mixes = pd.factorize(cells["mix"])
+    seen, totals = matrix.amounts.sum(axis=1), amounts(list(mixes)).sum(axis=1).to_numpy()
+    nearest = totals.clip(seen.min(), seen.max())
+    share = np.abs(totals - nearest) / np.maximum(totals, nearest).clip(1e-12)
+    return share[mix] * (candidates.means[LearningCurves.name] - mean)
 
 
 def _least_absolute(errors: Floats, weights: Floats) -> Floats:

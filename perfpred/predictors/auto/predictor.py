@@ -11,7 +11,7 @@ import pandas as pd
 from perfpred.errors import InputError, unknown
 from perfpred.features import Profile
 from perfpred.predictors.auto import absent, explain, pooling
-from perfpred.predictors.auto.blend import Blend, ask, serving
+from perfpred.predictors.auto.blend import Blend, ask, serving, shift_beyond_sizes
 from perfpred.predictors.auto.components import COMPONENTS
 from perfpred.predictors.auto.components.completion import Completion
 from perfpred.predictors.auto.components.curves import LearningCurves, Posterior
@@ -246,15 +246,18 @@ class Auto(Predictor):
         data = self._data_of(matrix, kind)
         if kind is Kind.MEASURED:
             mean = matrix.scores[matrix.locate(cells)]
-            std = data.link.magnitude(mean)
+            std, shift = data.link.magnitude(mean), np.zeros(len(cells))
         else:
             candidates = ask(serving(kind, matrix), data, cells, with_std=with_std)
             mean, std = self.blend(matrix, kind).mean(candidates), candidates.std
+            shift = shift_beyond_sizes(matrix, cells, candidates, mean)
         if not with_std:
-            return Estimate(mean)
+            return Estimate(mean + shift)
         rows, columns = matrix.locate(cells)
         labels = {"run": rows, "target": columns, "own": has_own_data(cells) * 1}
-        return Estimate(mean, std * self.blend(matrix, kind).factor(labels))
+        return Estimate(
+            mean + shift, np.hypot(std * self.blend(matrix, kind).factor(labels), shift)
+        )
 
     def _hold_out(self, matrix: ScoreMatrix, kind: Kind) -> HeldOut:
         data = self._data_of(matrix, kind)
