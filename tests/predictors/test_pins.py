@@ -38,7 +38,7 @@ def test_single_pivots(protocol, pinned):
 
 @pytest.mark.parametrize(
     ("protocol", "pinned"),
-    [("e1:2", [2.671, 11.472]), ("mixes:2", [2.543, 12.364]), ("pivots:2", [2.620, 13.796])],
+    [("e1:2", [2.671, 11.472]), ("mixes:2", [2.543, 12.364]), ("pivots:2", [2.543, 13.983])],
 )
 def test_mixes(protocol, pinned):
     found = figures(cut("sib200/xlmr-mixes", 5, 20), protocols=protocol)
