@@ -3,6 +3,8 @@
 import logging
 import math
 import os
+import shutil
+import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -20,7 +22,7 @@ from perfpred.predictors.models import singled_out
 from perfpred.report.console import refusals, show_notes
 from perfpred.scores import ScoreTable, read_scores
 from pipelines.params import Params, Task, read_params
-lazy from perfpred.tracking.runs import open_run
+lazy from perfpred.tracking.runs import COMMIT, open_run
 
 OUTPUTS = Path("outputs")
 DEFAULT = "default"
@@ -87,7 +89,15 @@ class Job:
     def run(self, name: str | None = None, **tags: str) -> AbstractContextManager[str]:
         """The stage's MLflow run."""
         name = name or self.name
-        return open_run(f"{self.stage} {name}", stage=self.stage, task=name, **tags)
+        return open_run(f"{self.stage} {name}", stage=self.stage, task=name, **_commit(), **tags)
+
+
+def _commit() -> dict[str, str]:
+    """The tag of the project's commit. MLflow's own comes from GitPython, which needs Git 2.42."""
+    if not shutil.which("git"):
+        return {}
+    head = subprocess.run(["git", "rev-parse", "HEAD"], capture_output=True, text=True)
+    return {} if head.returncode else {COMMIT: head.stdout.strip()}
 
 
 def stage(name: str) -> Callable[[Callable[[Job], Any]], click.Command]:

@@ -20,7 +20,8 @@ from perfpred.scores.writing import long_form
 from perfpred.tracking.store import connect
 from perfpred.version import __version__
 
-INHERITED = ("task", "model", "data_hash")
+COMMIT = "mlflow.source.git.commit"
+INHERITED = ("task", "model", "data_hash", COMMIT)
 """The tags that a nested run takes from its parent, so that it too leads back to its table."""
 
 
