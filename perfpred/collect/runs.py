@@ -65,6 +65,7 @@ def collect_scores(
     says. Its `attrs["record"]` says how it was made. Embeddings and finished runs are cached,
     so a second call resumes the first.
     """
+    load_encoder = Encoder  # A missing torch is refused here, before any download.
     method = method or LinearHead()
     source = open_task(task)
     if isinstance(method, LinearHead) and method.centre is None:
@@ -92,7 +93,7 @@ def collect_scores(
         plan = {join_mix({pivot_labels[p]: n for p, n in mix.items()}): mix for mix in chosen}
     runs = _plan_runs(corpus, plan, seeds, repeated, method)
 
-    model = Encoder(encoder, layer=layer, precision=precision, frozen=method.frozen)
+    model = load_encoder(encoder, layer=layer, precision=precision, frozen=method.frozen)
     scores = _measure(model, corpus, method, runs)
     column = "pivot" if mixes is None else "mix"
     frame = pd.DataFrame(
